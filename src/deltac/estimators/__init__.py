@@ -1,0 +1,1 @@
+"""The estimators. They know arrays and nothing else."""

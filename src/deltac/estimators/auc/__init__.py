@@ -1,0 +1,1 @@
+"""The AUC under two-phase cluster sampling."""

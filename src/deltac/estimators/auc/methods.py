@@ -1,0 +1,99 @@
+"""The variances of an AUC or of a difference, and the one path by which they meet a batch."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from deltac.estimators.arrays import Floats
+from deltac.estimators.auc.placements import ClassWeights, Placements, Units, class_weights, place
+from deltac.estimators.inference import Spread, jackknife_spread, standard_error
+from deltac.estimators.jit import kernel
+
+Adjust = Callable[[Floats], Floats]
+
+
+class Counts(NamedTuple):
+    """Verified clusters in each replicate: with a diseased unit, with a healthy one, and all."""
+
+    diseased: Floats
+    healthy: Floats
+    verified: Floats
+
+
+class Estimate(NamedTuple):
+    value: Floats
+    se: Floats
+    df: Floats
+
+
+def wu(terms: Placements, _: ClassWeights, counts: Counts, adjust: Adjust) -> Spread:
+    """f₁Σa² + f₀Σb² + 2fΣab: Obuchowski's variance if π = 1, DeLong's if also unclustered."""
+    f1, f0, f = (k / np.where(k > 1, k - 1, np.nan) for k in counts)
+    aa, bb, ab = _products(adjust(terms.a), adjust(terms.b))
+    return Spread.normal(f1 * aa + f0 * bb + 2 * f * ab)
+
+
+def jackknife(terms: Placements, classes: ClassWeights, counts: Counts, adjust: Adjust) -> Spread:
+    """Each first-phase cluster is deleted in turn; deleting an unverified one changes nothing."""
+    variance, df = jackknife_spread(adjust(_deletions(terms.a, terms.b, terms.own, *classes)))
+    variance[np.minimum(counts.diseased, counts.healthy) < 2] = np.nan
+    return Spread(variance, np.minimum(df, counts.verified - 1))
+
+
+@kernel
+def _products(a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
+    """Added strictly in order, so that a row's padding cannot change the rounding."""
+    rows, clusters = a.shape
+    aa, bb, ab = np.empty(rows), np.empty(rows), np.empty(rows)
+    for row in range(rows):
+        a_a = b_b = a_b = 0.0
+        for i in range(clusters):
+            a_a += a[row, i] ** 2
+            b_b += b[row, i] ** 2
+            a_b += a[row, i] * b[row, i]
+        aa[row], bb[row], ab[row] = a_a, b_b, a_b
+    return aa, bb, ab
+
+
+@kernel
+def _deletions(a: Floats, b: Floats, own: Floats, w1: Floats, w0: Floats) -> Floats:
+    """Â₍₋ᵢ₎ − Â = (K_i − Â w₁ᵢw₀ᵢ − W₁W₀u_i) / ((W₁ − w₁ᵢ)(W₀ − w₀ᵢ))."""
+    changes = np.empty(a.shape)
+    for row in range(len(a)):
+        all_ill, all_well = w1[row].sum(), w0[row].sum()
+        for i in range(a.shape[1]):
+            pairs_left = (all_ill - w1[row, i]) * (all_well - w0[row, i])
+            u = a[row, i] + b[row, i]
+            changes[row, i] = (own[row, i] - all_ill * all_well * u) / pairs_left
+    return changes
+
+
+class Method(NamedTuple):
+    label: str
+    spread: Callable[[Placements, ClassWeights, Counts, Adjust], Spread]
+    clustered: bool = True
+
+
+METHODS = {
+    "cluster_jackknife": Method("IPW, cluster jackknife", jackknife),
+    "cluster": Method("IPW, Wu's cluster variance", wu),
+    "independent": Method("IPW, independent units", wu, clustered=False),
+}
+
+
+def estimate(
+    units: Units, scores: list[Floats], method: Method, adjust: Adjust = lambda terms: terms
+) -> tuple[list[Estimate], Counts]:
+    """Each score's AUC and then, if there are two, their difference."""
+    classes = class_weights(units)
+    ill, well = classes.diseased > 0, classes.healthy > 0
+    counts = Counts(*(np.count_nonzero(has, axis=1) for has in (ill, well, ill | well)))
+    terms = [place(units, classes, score) for score in scores]
+    if len(terms) == 2:
+        terms.append(terms[0].minus(terms[1]))
+    spreads = [method.spread(term, classes, counts, adjust) for term in terms]
+    return [
+        Estimate(term.auc, standard_error(spread.variance), spread.df)
+        for term, spread in zip(terms, spreads, strict=True)
+    ], counts

@@ -1,0 +1,98 @@
+"""How clusters came to be verified: with known, stratum-wise or logistic probabilities.
+
+Estimating the probabilities makes the AUC more precise. `adjust` carries that into any per-cluster
+terms of a variance, by removing what the first-phase variables predict of them.
+"""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, log_expit
+
+from deltac.errors import InputError
+from deltac.estimators.arrays import Flags, Floats
+
+_NEVER_VERIFIED = 1e-8
+
+
+@dataclass(frozen=True)
+class Known:
+    """Every field has an entry for each first-phase cluster."""
+
+    probability: Floats
+    verified: Flags
+
+    def adjust(self, terms: Floats) -> Floats:
+        """Takes and gives replicates × clusters."""
+        return terms
+
+    def by_unit(self, cluster: NDArray[Any]) -> Self:
+        """The same probabilities, as if each unit had been sampled on its own."""
+        return replace(self, **{f.name: getattr(self, f.name)[cluster] for f in fields(self)})
+
+
+@dataclass(frozen=True)
+class Stratified(Known):
+    stratum: NDArray[np.intp]
+
+    @classmethod
+    def fit(cls, verified: Flags, stratum: NDArray[np.intp], labels: NDArray[Any]) -> Self:
+        size, taken = np.bincount(stratum), np.bincount(stratum, verified)
+        for thin in np.flatnonzero(taken < np.minimum(size, 2))[:1]:
+            who = "nobody verified" if taken[thin] == 0 else "one verified cluster, so no variance"
+            raise InputError(f"Stratum {labels[thin]} has {who}. Merge it with a similar stratum.")
+        return cls((taken / size)[stratum], verified, stratum)
+
+    def adjust(self, terms: Floats) -> Floats:
+        """u_i − (V_i − π̂_h) ū_h, with v_h/(v_h − 1) on the second phase's share of the variance."""
+        pi, (u,) = self.probability, terms
+        taken = np.bincount(self.stratum, self.verified)[self.stratum]
+        mean = np.bincount(self.stratum, u)[self.stratum] / taken
+        thin_stratum = pi + (1 - pi) * taken / np.maximum(taken - 1, 1)
+        return (np.sqrt(thin_stratum) * (u - self.verified * mean) + pi * mean)[None]
+
+
+@dataclass(frozen=True)
+class Logistic(Known):
+    design: Floats
+
+    @classmethod
+    def fit(cls, verified: Flags, covariates: Floats) -> Self:
+        spread = covariates.std(axis=0)
+        scaled = (covariates - covariates.mean(axis=0)) / np.where(spread > 0, spread, 1)
+        design = np.column_stack([np.ones(len(verified)), scaled])
+        probability = expit(_maximise_likelihood(design, verified))
+        if probability.min() < _NEVER_VERIFIED:
+            raise InputError(
+                "The covariates single out clusters with no chance of being verified, and no "
+                "weighting can stand in for those. Use fewer covariates, or strata."
+            )
+        return cls(probability, verified, design)
+
+    def adjust(self, terms: Floats) -> Floats:
+        """u_i − (V_i − π̂_i) x_iᵀ [Σ π̂(1 − π̂) x xᵀ]⁻¹ Σ u_j (1 − π̂_j) x_j."""
+        pi, x = self.probability, self.design
+        slope = _solve_information(x, pi, x.T @ (terms[0] * (1 - pi)))
+        return terms - (self.verified - pi) * (x @ slope)
+
+
+def _solve_information(x: Floats, pi: Floats, right: Floats) -> Floats:
+    """Least squares, because a fully verified group or a repeated covariate makes it singular."""
+    return np.linalg.lstsq(x.T @ (x * (pi * (1 - pi))[:, None]), right, rcond=1e-14)[0]
+
+
+def _maximise_likelihood(design: Floats, verified: Flags) -> Floats:
+    """The fitted log odds, by Newton's method with step halving."""
+    sign, log_odds = np.where(verified, 1.0, -1.0), np.zeros(len(verified))
+    likelihood = log_expit(log_odds).sum()
+    for _ in range(100):
+        pi = expit(log_odds)
+        step = design @ _solve_information(design, pi, design.T @ (verified - pi))
+        if np.abs(expit(log_odds + step) - pi).max() < 1e-12:
+            break
+        while (better := log_expit(sign * (log_odds + step)).sum()) < likelihood * (1 + 1e-12):
+            step /= 2
+        log_odds, likelihood = log_odds + step, better
+    return log_odds

@@ -1,0 +1,62 @@
+"""Exact sorting of each row of a batch, several times faster than `np.argsort`."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.jit import kernel
+
+_NO_FLAGS = np.zeros((0, 0), np.bool_)
+
+
+def sort_rows(values: Floats, ahead: Flags = _NO_FLAGS) -> tuple[Indices, Floats]:
+    """Each row's stable sorting order and sorted values. Among equals, `ahead` ones come first.
+
+    numpy sorts integers much faster than it finds an order, so each value's lowest bits give way
+    to its index. The rare values that differ only in those bits are put right by a second sort,
+    which takes linear time on nearly sorted rows.
+    """
+    index_bits = (values.shape[1] - 1).bit_length()
+    keys = _pack(values, ahead, index_bits)
+    keys.sort()
+    order, ordered, exact = _unpack(keys, values, index_bits)
+    if not exact:
+        repair = ordered.argsort(kind="stable")
+        return np.take_along_axis(order, repair, 1), np.take_along_axis(ordered, repair, 1)
+    return order, ordered
+
+
+@kernel
+def _pack(values: Floats, ahead: Flags, index_bits: int) -> NDArray[np.int64]:
+    rows, n = values.shape
+    bits = values.view(np.int64)
+    keys = np.empty((rows, n), np.int64)
+    behind = 1 << index_bits
+    for row in range(rows):
+        for k in range(n):
+            magnitude = bits[row, k] & 0x7FFF_FFFF_FFFF_FFFF
+            signed = -magnitude if bits[row, k] < 0 else magnitude  # −0.0 and 0.0 become one key
+            keys[row, k] = signed & -2 * behind | k
+        if ahead.size:
+            for k in range(n):
+                keys[row, k] |= 0 if ahead[row, k] else behind
+    return keys
+
+
+@kernel
+def _unpack(
+    keys: NDArray[np.int64], values: Floats, index_bits: int
+) -> tuple[Indices, Floats, bool]:
+    rows, n = values.shape
+    order = np.empty((rows, n), np.uint32)
+    ordered = np.empty((rows, n))
+    exact = True
+    for row in range(rows):
+        previous = -np.inf
+        for k in range(n):
+            index = np.uint32(keys[row, k] & (1 << index_bits) - 1)
+            value = values[row, index]
+            order[row, k], ordered[row, k] = index, value
+            exact &= value >= previous
+            previous = value
+    return order, ordered, exact

@@ -1,0 +1,1 @@
+"""C indices of censored survival times, and tests of their difference."""

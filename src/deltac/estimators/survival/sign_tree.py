@@ -1,0 +1,84 @@
+"""A running Σ weight · sign(rank − inserted rank), with insertion and look-up in O(log n).
+
+It plays the part of a Fenwick tree. Each level resolves one base-16 digit of the rank: an insertion
+adds +weight to the digits above its own and −weight to those below, in one vector instruction, and
+a look-up adds one number from each level. Equal ranks never separate, so ties count zero.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from deltac.estimators.arrays import Floats
+from deltac.estimators.jit import kernel
+
+_BITS = 4
+_WIDTH = 1 << _BITS
+_CACHE_LINE = 64
+
+
+@kernel
+def empty_tree(ranks: int) -> Floats:
+    """A tree for ranks below `ranks`: its levels side by side, leaves first, on a cache line."""
+    size, highest = _WIDTH, ranks - 1
+    while highest >= _WIDTH:
+        size += (highest | _WIDTH - 1) + 1
+        highest >>= _BITS
+    padded = np.zeros(size + _CACHE_LINE // 8)
+    start = -np.int64(padded.ctypes.data) % _CACHE_LINE // 8
+    return padded[start : start + size]
+
+
+@intrinsic
+def _add_signs(_: Any, tree: Any, slot: Any, weight: Any) -> Any:
+    """Within the node that holds `slot`: tree[s] += weight · sign(s − slot), as one vector.
+
+    Written in LLVM's own terms because numba leaves a loop this short scalar.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array, slot, weight = arguments
+        vector = ir.VectorType(ir.DoubleType(), _WIDTH)
+        ramp = context.make_constant_array(
+            builder, types.float64[::1], np.sign(np.arange(1.0 - _WIDTH, _WIDTH))
+        )
+
+        def vector_at(array: Any, index: Any) -> Any:
+            data = context.make_array(types.float64[::1])(context, builder, array).data
+            return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+
+        digit = builder.and_(slot, slot.type(_WIDTH - 1))
+        signs = builder.load(vector_at(ramp, builder.sub(slot.type(_WIDTH - 1), digit)), align=8)
+        first_lane = builder.insert_element(vector(None), weight, slot.type(0))
+        lanes = ir.VectorType(ir.IntType(32), _WIDTH)(None)
+        weights = builder.shuffle_vector(first_lane, first_lane, lanes)
+        node = vector_at(array, builder.sub(slot, digit))
+        updated = builder.fadd(builder.load(node, align=8), builder.fmul(weights, signs))
+        builder.store(updated, node, align=8)
+
+    return types.void(tree, types.int64, types.float64), generate
+
+
+@kernel
+def insert(tree: Floats, ranks: int, rank: int, weight: float) -> None:
+    level_start, highest = 0, ranks - 1
+    while True:
+        _add_signs(tree, level_start + rank, weight)
+        if highest < _WIDTH:
+            return
+        level_start += (highest | _WIDTH - 1) + 1
+        rank, highest = rank >> _BITS, highest >> _BITS
+
+
+@kernel
+def look_up(tree: Floats, ranks: int, rank: int) -> float:
+    level_start, highest, total = 0, ranks - 1, 0.0
+    while True:
+        total += tree[np.uint64(level_start + rank)]
+        if highest < _WIDTH:
+            return total
+        level_start += (highest | _WIDTH - 1) + 1
+        rank, highest = rank >> _BITS, highest >> _BITS

@@ -1,0 +1,20 @@
+"""The unbiased variance of Kang, Chen, Petrick and Gallas (2015), as in R's compareC."""
+
+import numpy as np
+
+from deltac.estimators.inference import Spread
+from deltac.estimators.survival.disagreement import sum_of_squared_h
+from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.variance import Resampling
+from deltac.estimators.survival.weights import row_dot
+
+
+def kang(pairs: Pairs, _: Resampling) -> Spread:
+    """n(n−1)/((n−2)(n−3)) · (Σu² − Σh²)/W². It can be negative in tiny samples."""
+    _led, u = pairs.h_sums()
+    n = u.shape[1]
+    factor = n * (n - 1) / ((n - 2) * (n - 3)) if n > 3 else np.nan
+    squared_u = row_dot(u, u)
+    excess = squared_u - sum_of_squared_h(pairs)
+    excess[np.abs(excess) < 1e-12 * squared_u] = 0  # what rounding leaves of equal sums
+    return Spread.normal(factor * excess / pairs.total**2)

@@ -1,0 +1,244 @@
+"""The fast C indices and variances against R and against their definitions."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy.stats import norm
+
+import deltac
+from deltac.estimators.sorting import sort_rows
+from deltac.estimators.survival import disagreement
+from deltac.estimators.survival.cohorts import arrange
+from deltac.estimators.survival.cox import wald_z
+from deltac.estimators.survival.methods import METHODS
+from deltac.estimators.survival.pairs import count_pairs
+from tests import brute_force as brute
+from tests.conftest import DATA
+
+pytestmark = pytest.mark.filterwarnings("ignore::deltac.DirectionWarning")
+CASES = ["continuous", "uncensored", "heavy_ties", "heavy_censoring", "tie_at_last_time"]
+
+
+def case(name):
+    table = pd.read_csv(DATA / f"{name}.csv")
+    return table.time.to_numpy(), table.event.to_numpy() == 1, *table[["x", "y"]].to_numpy().T
+
+
+@st.composite
+def cohorts(draw, smallest=4, largest=40):
+    """From all tied to all distinct, and from no censoring to nearly all."""
+    n, rng = draw(st.integers(smallest, largest)), np.random.default_rng(draw(st.integers(0, 9999)))
+    time, x, y = (rng.integers(draw(st.sampled_from([2, 5, 20, 10**6])), size=n) for _ in range(3))
+    event = rng.random(n) < draw(st.sampled_from([0.2, 0.5, 0.8, 1]))
+    assume(brute.comparable(time, event).any())
+    return time / 4, event, x - 2.0, y / 7
+
+
+def as_batch(cohort, method, **options):
+    """A batch of one reports a failure instead of raising it."""
+    return deltac.compare(*(column[None] for column in cohort), method, **options)
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("kind", ["harrell", "ipcw", "ipcw_truncated"])
+def test_estimates_and_jackknife_equal_r(expected, name, kind):
+    r = expected[name][kind]
+    ours = deltac.compare(*case(name), kind.split("_")[0] + "_jackknife", r.get("horizon"))
+    theirs = r["c_x"], r["c_y"], r["se_jackknife"], r["df_jackknife"]
+    assert (ours.c_x, ours.c_y, ours.se, ours.df) == approx(theirs, abs=1e-10, rel=0)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_kang_equals_compare_c(expected, name):
+    r, ours = expected[name]["harrell"], deltac.compare(*case(name), "harrell_kang")
+    assert (ours.se, ours.pvalue) == approx((r["se_kang"], r["pvalue_kang"]), abs=1e-10, rel=0)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_u_alone_gives_the_variance_of_r_survival(expected, name):
+    time, event, x, y = (column[None].copy() for column in case(name))
+    pairs = count_pairs(arrange(time, event, [x, y], np.inf), True)
+    se = np.linalg.norm(pairs.h_sums()[1]) / pairs.total[0]
+    assert se == approx(expected[name]["ipcw"]["se_fixed_weights"], abs=1e-10)
+
+
+@given(cohorts(), st.booleans(), st.sampled_from([None, 0.5, 3]))
+def test_jackknife_equals_literal_deletion(cohort, ipcw, horizon):
+    ours = as_batch(cohort, "ipcw_jackknife" if ipcw else "harrell_jackknife", horizon=horizon)
+    variance, df = brute.jackknife_of_delta(*cohort, ipcw, horizon)
+    assert ours.c_x[0] == approx(brute.c_index(*cohort[:3], ipcw, horizon), nan_ok=True)
+    assert ours.se[0] ** 2 == approx(variance, rel=1e-9, abs=1e-20, nan_ok=True)
+    if variance > 1e-20:
+        assert ours.df[0] == approx(df)
+
+
+@given(cohorts(largest=150), st.sampled_from([None, 3]))
+def test_kang_equals_its_definition(cohort, horizon):
+    assume(brute.pair_weights(*cohort[:2], False, horizon).any())
+    variance, ours = (
+        brute.kang_variance(*cohort, horizon),
+        as_batch(cohort, "harrell_kang", horizon=horizon),
+    )
+    if abs(variance) > 1e-14:
+        assert ours.se[0] ** 2 == approx(variance if variance > 0 else np.nan, nan_ok=True)
+    else:
+        assert ours.se[0] == 0
+
+
+@given(cohorts(largest=400), st.sampled_from([disagreement.by_bit_sets, disagreement.by_splits]))
+def test_both_dominance_counts_equal_the_pairs(cohort, count):
+    time, event, x, y = cohort
+    ordered = arrange(time[None], event[None], [x[None], y[None]], np.inf)
+    squares = brute.comparable(time, event) * (brute.agreement(x) - brute.agreement(y)) ** 2
+    ours = count(*ordered.ranks, ordered.block_end, ordered.partners)[0]
+    assert np.array_equal(ours, squares.sum(1)[ordered.order[0]])
+
+
+@given(cohorts(largest=25), st.sampled_from([None, 3]))
+def test_analytic_variance_is_the_sum_of_squared_derivatives(cohort, horizon):
+    assume(brute.pair_weights(*cohort[:2], True, horizon).any())
+    slopes = brute.derivatives(lambda w: brute.delta(*cohort, True, horizon, w), len(cohort[0]))
+    ours = as_batch(cohort, "ipcw_analytic", horizon=horizon)
+    assert ours.se[0] == approx(np.linalg.norm(slopes), abs=1e-8)
+
+
+def multipliers(time, event, draws, seed):
+    """The library's multipliers, which it deals out in time order."""
+    xi = np.empty((draws, len(time)))
+    drawn = np.random.default_rng(seed).standard_exponential(xi.shape, np.float32)
+    xi[:, np.lexsort([~event, time])] = drawn
+    return xi
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_perturbation_equals_a_direct_sum_over_the_same_draws(name):
+    time, event, x, y = case(name)
+    xi = multipliers(time, event, 1000, seed=5)
+    h, weights = brute.h_matrix(time, event, x, y, True)
+    u = (h.sum(0) + h.sum(1)) / weights.sum()
+    block_u = pd.Series(u).groupby([time, event]).transform("mean").to_numpy()
+    drawn = xi @ block_u + brute.perturbation_terms(time, event, x, y, xi)[1]
+    exact = (h**2).sum() / weights.sum() ** 2 + ((u - block_u) ** 2).sum()
+    ours = deltac.compare(time, event, x, y, "ipcw_perturbation", seed=5)
+    assert ours.se**2 == approx(drawn.var(ddof=1) + exact, rel=1e-4)  # single precision
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_perturbation_agrees_with_unos_quadratic_form(name):
+    """They differ by the covariance of (b) with the products of centred multipliers, and no more."""
+    xi = np.random.default_rng(1).standard_exponential((40_000, len(case(name)[0])))
+    a, b = brute.perturbation_terms(*case(name), xi)
+    h, weights = brute.h_matrix(*case(name), True)
+    products = a - xi @ (h.sum(0) + h.sum(1)) / weights.sum()
+    ours = deltac.compare(*case(name), "ipcw_perturbation", draws=40_000).se
+    close = {"rel": 0.03}  # about four Monte Carlo errors
+    assert ours == approx(np.sqrt((a + b).var() - 2 * np.cov(products, b)[0, 1]), **close)
+    if name != "heavy_censoring":  # where one late event carries much of the weight
+        assert ours == approx((a + b).std(), **close)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_refit_cox_adds_the_variance_of_a_change_of_sign(name):
+    time, event, x, y = case(name)
+    y = y + np.random.default_rng(1).normal(0, 4 * y.std(), len(y))  # a weak score flips often
+    fixed, refitted = (
+        deltac.compare(time, event, x, y, "ipcw_perturbation", refit_cox=refit)
+        for refit in (False, True)
+    )
+    flips = norm.sf(np.abs([brute.cox_z(time, event, score) for score in (x, y)]))
+    added = flips * (1 - flips) @ (2 * np.array([fixed.c_x, fixed.c_y]) - 1) ** 2
+    assert refitted.se**2 - fixed.se**2 == approx(added, rel=0.01)  # Newton stops at 0.1% of β
+
+
+def test_a_score_with_no_cox_estimate_never_changes_sign():
+    time = np.arange(30.0)[None]
+    perfect, constant = wald_z(arrange(time, time >= 0, [-time, 0 * time], np.inf))
+    assert perfect[0] == constant[0] == np.inf
+
+
+@pytest.mark.parametrize("name", ["continuous", "heavy_ties"])
+def test_bootstrap_equals_literal_resampling(name):
+    time, event, x, y = cohort = case(name)
+    ours = deltac.compare(*cohort, "harrell_bootstrap", draws=50, seed=3)
+    order = np.lexsort([y, x, ~event, time] if ours.delta > 0 else [x, y, ~event, time])
+    picks = order[np.random.default_rng(3).integers(len(time), size=(50, len(time)))]
+    deltas = [brute.delta(*(column[k] for column in cohort), False) for k in picks]
+    assert ours.se == approx(np.std(deltas, ddof=1))
+
+
+@given(cohorts(smallest=10), st.sampled_from(list(METHODS)))
+def test_identities(cohort, method):
+    time, event, x, y = cohort
+    untouched = [column.copy() for column in cohort]
+    base = as_batch(cohort, method, draws=20)
+    assume(abs(base.delta[0]) > 1e-9 and base.se[0] > 1e-6)
+    shuffle = np.random.default_rng(0).permutation(len(time))
+    same = [
+        as_batch([column[shuffle] for column in cohort], method, draws=20),
+        as_batch([np.sqrt(time), event, x**3, 5 * y - 1], method, draws=20),
+        as_batch([time, event, -x, -y], method, higher="survival", draws=20),
+    ]
+    swapped = as_batch([time, event, y, x], method, draws=20)
+    for other, sign in [*((result, 1) for result in same), (swapped, -1)]:
+        assert (sign * other.delta[0], other.se[0]) == approx((base.delta[0], base.se[0]))
+    assert all(map(np.array_equal, cohort, untouched))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_one_score_is_a_comparison_with_a_constant(method):
+    time, event, x, _ = case("heavy_ties")
+    one, two = (
+        deltac.concordance(time, event, x, method),
+        deltac.compare(time, event, x, 0 * x, method),
+    )
+    assert (one.c, one.se, two.c_y) == approx((two.c_x, two.se, 0.5))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_batch_equals_its_rows_to_the_bit(method):
+    rng = np.random.default_rng(2)
+    time, x, y = rng.random((3, 70, 300))
+    event = rng.random((70, 300)) < 0.6
+    options = {"draws": 20, "refit_cox": method == "ipcw_perturbation"}
+    batch = deltac.compare(time, event, x, y, method, **options)
+    for row in 0, 33, 69:
+        alone = deltac.compare(time[row], event[row], x[row], y[row], method, **options)
+        assert (alone.delta, alone.se, alone.pvalue) == (
+            batch.delta[row],
+            batch.se[row],
+            batch.pvalue[row],
+        )
+
+
+@given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=20), st.integers(0, 999))
+def test_sorting_is_exact_for_neighbouring_floats(values, seed):
+    rng = np.random.default_rng(seed)
+    with np.errstate(over="ignore"):
+        near = np.concatenate([values, np.nextafter(values, 0), np.nextafter(values, np.inf)])
+    values, ahead = rng.choice(near, (2, 90)), rng.random((2, 90)) < 0.5
+    order, ordered = sort_rows(values, ahead)
+    assert np.array_equal(order, np.lexsort([~ahead, values]))
+    assert np.array_equal(ordered, np.sort(values))
+
+
+def test_no_count_overflows_at_ten_million():
+    n = 10**7
+    time = np.arange(n, dtype=float)
+    halves_swapped = -np.roll(time, n // 2)  # right within each half, wrong between them
+    result = deltac.concordance(time, np.ones(n, bool), halves_swapped)
+    assert result.total == n * (n - 1) // 2
+    assert result.c == approx(1 - (n // 2) ** 2 / result.total, abs=1e-14)
+
+
+def test_deep_trees_and_splits_agree_with_kendall_and_the_jackknife():
+    from scipy.stats import kendalltau
+
+    rng = np.random.default_rng(4)
+    time, noise, y = rng.normal(size=(3, 70_000))
+    cohort = np.exp(time), np.ones(len(time)), noise - time, y
+    kang, jackknife = (deltac.compare(*cohort, f"harrell_{name}") for name in ("kang", "jackknife"))
+    assert kang.c_x == approx((1 - kendalltau(time, noise - time).statistic) / 2, abs=1e-13)
+    assert kang.se == approx(jackknife.se, rel=1e-4)  # they differ by O(1/n)
