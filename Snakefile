@@ -1,0 +1,36 @@
+"""`snakemake --cores N` runs the study in config/config.yaml and writes results/."""
+
+from pathlib import Path
+
+# Snakemake would merge a --configfile into this one; here it replaces it.
+if not workflow.overwrite_configfiles:
+
+    configfile: str(Path(workflow.basedir) / "config" / "config.yaml")
+
+
+report: "workflow/report/study.rst"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/summarise.smk"
+include: "workflow/rules/render.smk"
+
+
+# Both targets list the batches, which git ignores. Otherwise the committed results of a fresh clone
+# would pass for finished.
+rule all:
+    default_target: True
+    input:
+        receipts("simulate", plan.batches),
+        rules.summarise.output,
+        rules.datasets.output,
+        rules.paper_tables.output if plan.published else [],
+        rules.render_scenarios.output,
+        rules.render_report.output,
+
+
+rule tables:
+    input:
+        receipts("simulate", plan.published_batches),
+        outputs.paper_tables,

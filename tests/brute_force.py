@@ -83,14 +83,18 @@ def perturbation_terms(time, event, x, y, xi):
     return ((xi @ h) * xi).sum(1) / weights.sum(), starred @ h.sum(1) / (starred @ weights.sum(1))
 
 
-def cox_z(time, event, score):
+def cox(time, event, score):
+    """Wald's z and Schoenfeld's residuals."""
+
     def minus_log_likelihood(beta):
         risk_sets = (time >= time[:, None]) @ np.exp(beta * score)
         return -(beta * score - np.log(risk_sets))[event].sum()
 
     beta, step = minimize_scalar(minus_log_likelihood, tol=1e-12).x, 1e-3
     low, middle, high = (minus_log_likelihood(beta + k * step) for k in (-1, 0, 1))
-    return beta * np.sqrt((low - 2 * middle + high) / step**2)
+    risks = (time >= time[:, None]) * np.exp(beta * score)
+    residuals = event * (score - risks @ score / risks.sum(1))
+    return beta * np.sqrt((low - 2 * middle + high) / step**2), residuals
 
 
 def auc(truth, score, weight):

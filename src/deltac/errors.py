@@ -1,6 +1,8 @@
 """The errors and warnings that users see."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -51,3 +53,14 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     words = [str(value) for value in values]
     more = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + more
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """For programs: end with the message alone when the fault is the input's or the machine's."""
+    try:
+        yield
+    except (DeltacError, OSError) as error:
+        sys.exit(f"deltac: {error}")
+    except MemoryError:
+        sys.exit("deltac: out of memory.")

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.stats import norm
+from scipy.special import ndtr
+from scipy.stats import kendalltau
 
 import deltac
 from deltac.estimators.sorting import sort_rows
 from deltac.estimators.survival import disagreement
 from deltac.estimators.survival.cohorts import arrange
-from deltac.estimators.survival.cox import wald_z
+from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.methods import METHODS
 from deltac.estimators.survival.pairs import count_pairs
 from tests import brute_force as brute
@@ -133,11 +134,13 @@ def test_perturbation_agrees_with_unos_quadratic_form(name):
     a, b = brute.perturbation_terms(*case(name), xi)
     h, weights = brute.h_matrix(*case(name), True)
     products = a - xi @ (h.sum(0) + h.sum(1)) / weights.sum()
-    ours = deltac.compare(*case(name), "ipcw_perturbation", draws=40_000).se
-    close = {"rel": 0.03}  # about four Monte Carlo errors
-    assert ours == approx(np.sqrt((a + b).var() - 2 * np.cov(products, b)[0, 1]), **close)
+    ours = deltac.compare(*case(name), "ipcw_perturbation", draws=40_000).se ** 2
+    literal = (a + b - (a + b).mean()) ** 2
+    checked = [literal - 2 * products * (b - b.mean())]
     if name != "heavy_censoring":  # where one late event carries much of the weight
-        assert ours == approx((a + b).std(), **close)
+        checked.append(literal)
+    for squares in checked:
+        assert ours == approx(squares.mean(), abs=4 * squares.std() * np.sqrt(2 / len(squares)))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -148,15 +151,29 @@ def test_refit_cox_adds_the_variance_of_a_change_of_sign(name):
         deltac.compare(time, event, x, y, "ipcw_perturbation", refit_cox=refit)
         for refit in (False, True)
     )
-    flips = norm.sf(np.abs([brute.cox_z(time, event, score) for score in (x, y)]))
-    added = flips * (1 - flips) @ (2 * np.array([fixed.c_x, fixed.c_y]) - 1) ** 2
-    assert refitted.se**2 - fixed.se**2 == approx(added, rel=0.01)  # Newton stops at 0.1% of β
+    slopes = brute.derivatives(lambda w: brute.delta(time, event, x, y, True, None, w), len(time))
+    xi = np.random.default_rng(2).normal(size=(20_000, len(time)))
+    added = 0
+    for side, score, c in (1, x, fixed.c_x), (-1, y, fixed.c_y):
+        z, residuals = brute.cox(time, event, score)
+        flipped = (z + xi @ residuals / np.linalg.norm(residuals)) * z < 0
+        jump = side * (1 - 2 * c) * (flipped - flipped.mean())
+        added += jump**2 + 2 * jump * (xi @ slopes)
+    error = added.std() / np.sqrt(len(added))
+    assert refitted.se**2 - fixed.se**2 == approx(added.mean(), abs=4 * error)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_cox_z_equals_a_direct_maximisation(name):
+    time, event, x, _ = (column[None].copy() for column in case(name))
+    ours = fit_cox(arrange(time, event, [x], np.inf), x).z[0]
+    assert ndtr(-ours) == approx(ndtr(-brute.cox(*case(name)[:3])[0]), rel=0.01, abs=1e-8)
 
 
 def test_a_score_with_no_cox_estimate_never_changes_sign():
     time = np.arange(30.0)[None]
-    perfect, constant = wald_z(arrange(time, time >= 0, [-time, 0 * time], np.inf))
-    assert perfect[0] == constant[0] == np.inf
+    ordered = arrange(time, time >= 0, [], np.inf)
+    assert fit_cox(ordered, -time).z[0] == fit_cox(ordered, 0 * time).z[0] == np.inf
 
 
 @pytest.mark.parametrize("name", ["continuous", "heavy_ties"])
@@ -234,8 +251,6 @@ def test_no_count_overflows_at_ten_million():
 
 
 def test_deep_trees_and_splits_agree_with_kendall_and_the_jackknife():
-    from scipy.stats import kendalltau
-
     rng = np.random.default_rng(4)
     time, noise, y = rng.normal(size=(3, 70_000))
     cohort = np.exp(time), np.ones(len(time)), noise - time, y

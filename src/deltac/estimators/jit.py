@@ -33,4 +33,4 @@ def kernel(function: Function, **options: Any) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be added in any fixed order, which lets them be vectorised."""
-    return kernel(function, fastmath={"reassoc"})
+    return kernel(function, fastmath={"reassoc", "nsz"})

@@ -91,13 +91,14 @@ def _fit(sample: Sample, method: str) -> tuple[list[Auc], list[float]]:
     sizes = len(sample.sampling.verified), int(sample.sampling.verified.sum())
     sample = sample if METHODS[method].clustered else sample.unclustered()
     estimates, counts = estimate(*sample.verified_units(), METHODS[method], sample.sampling.adjust)
-    diseased, healthy, verified = (int(count[0]) for count in counts)
+    diseased, healthy, disjoint_pairs = (
+        int(count[0]) for count in (counts.diseased, counts.healthy, counts.disjoint_pairs)
+    )
     numbers = [[float(field[0]) for field in each] for each in estimates]
     if any(math.isnan(se) for _, se, _ in numbers):
         raise NoVarianceError(
             f"Too few clusters for a variance: {diseased} verified with a diseased unit and "
             f"{healthy} with a healthy one. At least two of each are needed."
         )
-    disjoint_pairs = min(diseased, healthy, verified // 2)
     aucs = [Auc(value, se, df, method, *sizes, disjoint_pairs) for value, se, df in numbers]
     return aucs[: len(sample.scores)], numbers[-1]

@@ -20,6 +20,11 @@ class Counts(NamedTuple):
     healthy: Floats
     verified: Floats
 
+    @property
+    def disjoint_pairs(self) -> Floats:
+        """Diseased–healthy pairs that share no cluster."""
+        return np.minimum(np.minimum(self.diseased, self.healthy), self.verified // 2)
+
 
 class Estimate(NamedTuple):
     value: Floats

@@ -17,6 +17,10 @@ class Units(NamedTuple):
     weight: Floats  # 1/π of the unit's cluster
     clusters: int  # in the first phase, verified or not
 
+    def each_alone(self) -> "Units":
+        rows, n = self.cluster.shape
+        return self._replace(cluster=np.tile(np.arange(n, dtype=np.uint32), (rows, 1)), clusters=n)
+
 
 class ClassWeights(NamedTuple):
     """Replicates × clusters: the weighted numbers of diseased and of healthy units."""

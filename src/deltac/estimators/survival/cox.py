@@ -1,6 +1,9 @@
-"""The Wald statistic of a Cox model with one covariate, with Breslow's rule for ties."""
+"""A Cox model with one covariate, with Breslow's rule for ties."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import kernel
@@ -8,60 +11,72 @@ from deltac.estimators.survival.cohorts import Cohorts
 
 _MOST_STEPS = 30
 _TOLERANCE = 1e-3  # the last Newton step, relative to the coefficient
+_CERTAIN_Z, _ROUGH_TOLERANCE = 7.0, 0.1  # past here Φ(−|z|) is zero to nine places
 _LARGEST_EXPONENT = 600.0
 
 
-def wald_z(cohorts: Cohorts) -> list[Floats]:
-    """For each score. It is infinite where the likelihood has no maximum: the sign is certain."""
-    return [_fit(cohorts, score) for score in cohorts.scores]
+class CoxFit(NamedTuple):
+    z: Floats  # Wald's; infinite where the likelihood has no maximum, as the sign is then certain
+    residuals: Floats  # Schoenfeld's, in time order and to scale; 0 for the censored
 
 
-def _fit(cohorts: Cohorts, score: Floats) -> Floats:
+def fit_cox(cohorts: Cohorts, score: Floats) -> CoxFit:
     """Newton's method on all replicates at once, kept inside a bracket of the root."""
     rows, n = score.shape
     x = score.take(cohorts.order + n * np.arange(rows)[:, None])
     x -= x.mean(axis=1, keepdims=True)
     x /= np.maximum(np.abs(x).max(axis=1, keepdims=True), np.finfo(float).tiny)
 
-    z, beta = np.full(rows, np.inf), np.zeros(rows)
-    low, high = np.full(rows, -_LARGEST_EXPONENT), np.full(rows, _LARGEST_EXPONENT)
-    fitting = np.ones(rows, np.bool_)
+    z, residuals = np.full(rows, np.inf), np.zeros((rows, n))
+    fitting, beta = np.arange(rows), np.zeros(rows)
+    low, high = beta - _LARGEST_EXPONENT, beta + _LARGEST_EXPONENT
     for _ in range(_MOST_STEPS):
-        risk = np.exp(beta[:, None] * x)
-        slope, information = _derivatives(cohorts.event, cohorts.block_start, x, risk, fitting)
-        fitting &= information > 1e-12
-        step = np.divide(slope, information, out=np.zeros(rows), where=fitting)
-        settled = fitting & (np.abs(step) <= _TOLERANCE * np.abs(beta) + 1e-12)
-        z[settled] = (beta + step)[settled] * np.sqrt(information[settled])
-        fitting &= ~settled
-        if not fitting.any():
-            break
+        risk = np.exp(beta[:, None] * x[fitting])
+        slope, information = _evaluate(
+            cohorts.event, cohorts.block_start, x, fitting, risk, residuals
+        )
+        informative = information > 1e-12
+        step = slope / np.where(informative, information, np.inf)
+        wald = (beta + step) * np.sqrt(information * informative)
+        tolerance = np.where(np.abs(wald) > _CERTAIN_Z, _ROUGH_TOLERANCE, _TOLERANCE)
+        settled = informative & (np.abs(step) <= tolerance * np.abs(beta) + 1e-12)
+        z[fitting[settled]] = wald[settled]
         low, high = np.where(slope > 0, beta, low), np.where(slope < 0, beta, high)
         beta = np.where((low < beta + step) & (beta + step < high), beta + step, (low + high) / 2)
-    return z
+        fitting, beta, low, high = (
+            each[informative & ~settled] for each in (fitting, beta, low, high)
+        )
+        if not len(fitting):
+            break
+    return CoxFit(z, residuals)
 
 
 @kernel
-def _derivatives(
-    event: Flags, block_start: Indices, x: Floats, risk: Floats, fitting: Flags
+def _evaluate(
+    event: Flags,
+    block_start: Indices,
+    x: Floats,
+    fitting: NDArray[np.intp],
+    risk: Floats,
+    residuals: Floats,
 ) -> tuple[Floats, Floats]:
-    """The slope of the log partial likelihood, and minus its curvature."""
-    rows, n = x.shape
-    slopes, informations = np.zeros(rows), np.zeros(rows)
-    for row in range(rows):
-        at_risk = first_moment = second_moment = tied_events = slope = information = 0.0
-        for back in range(n if fitting[row] else 0):
+    """The score and information of the replicates in `fitting`; fills in their `residuals`."""
+    fits, n = risk.shape
+    slopes, informations, mean, variance = np.empty(fits), np.empty(fits), np.empty(n), np.empty(n)
+    for fit in range(fits):
+        row = np.uint32(fitting[fit])
+        at_risk = first_moment = second_moment = slope = information = 0.0
+        for back in range(n):
             k = np.uint32(n - 1 - back)
-            at_risk += risk[row, k]
-            first_moment += risk[row, k] * x[row, k]
-            second_moment += risk[row, k] * x[row, k] ** 2
-            tied_events += event[row, k]
-            slope += event[row, k] * x[row, k]
-            if block_start[row, k] == k:
-                share = 1 / at_risk
-                mean = first_moment * share
-                slope -= tied_events * mean
-                information += tied_events * (second_moment * share - mean**2)
-                tied_events = 0.0
-        slopes[row], informations[row] = slope, information
+            at_risk += risk[fit, k]
+            first_moment += risk[fit, k] * x[row, k]
+            second_moment += risk[fit, k] * x[row, k] ** 2
+            share = 1 / at_risk
+            mean[k] = first_moment * share
+            variance[k] = second_moment * share - mean[k] ** 2
+        for i in range(n):
+            residuals[row, i] = event[row, i] * (x[row, i] - mean[block_start[row, i]])
+            slope += residuals[row, i]
+            information += event[row, i] * variance[block_start[row, i]]
+        slopes[fit], informations[fit] = slope, information
     return slopes, informations

@@ -1,6 +1,6 @@
 """A running Σ weight · sign(rank − inserted rank), with insertion and look-up in O(log n).
 
-It plays the part of a Fenwick tree. Each level resolves one base-16 digit of the rank: an insertion
+It plays the part of a Fenwick tree. Each level resolves one base-8 digit of the rank: an insertion
 adds +weight to the digits above its own and −weight to those below, in one vector instruction, and
 a look-up adds one number from each level. Equal ranks never separate, so ties count zero.
 """
@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from deltac.estimators.arrays import Floats
 from deltac.estimators.jit import kernel
 
-_BITS = 4
+_BITS = 3
 _WIDTH = 1 << _BITS
 _CACHE_LINE = 64
 
@@ -41,23 +41,23 @@ def _add_signs(_: Any, tree: Any, slot: Any, weight: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array, slot, weight = arguments
-        vector = ir.VectorType(ir.DoubleType(), _WIDTH)
-        ramp = context.make_constant_array(
-            builder, types.float64[::1], np.sign(np.arange(1.0 - _WIDTH, _WIDTH))
-        )
+        floats, integers = (ir.VectorType(kind, _WIDTH) for kind in (weight.type, slot.type))
 
-        def vector_at(array: Any, index: Any) -> Any:
-            data = context.make_array(types.float64[::1])(context, builder, array).data
-            return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+        def in_every_lane(value: Any) -> Any:
+            first = builder.insert_element(
+                ir.VectorType(value.type, _WIDTH)(None), value, slot.type(0)
+            )
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _WIDTH)(None))
 
         digit = builder.and_(slot, slot.type(_WIDTH - 1))
-        signs = builder.load(vector_at(ramp, builder.sub(slot.type(_WIDTH - 1), digit)), align=8)
-        first_lane = builder.insert_element(vector(None), weight, slot.type(0))
-        lanes = ir.VectorType(ir.IntType(32), _WIDTH)(None)
-        weights = builder.shuffle_vector(first_lane, first_lane, lanes)
-        node = vector_at(array, builder.sub(slot, digit))
-        updated = builder.fadd(builder.load(node, align=8), builder.fmul(weights, signs))
-        builder.store(updated, node, align=8)
+        lanes, digits, weights = integers(list(range(_WIDTH))), *map(in_every_lane, (digit, weight))
+        change = builder.select(builder.icmp_signed(">", lanes, digits), weights, floats(None))
+        change = builder.select(
+            builder.icmp_signed("<", lanes, digits), builder.fneg(weights), change
+        )
+        data = context.make_array(signature.args[0])(context, builder, array).data
+        node = builder.bitcast(builder.gep(data, [builder.sub(slot, digit)]), floats.as_pointer())
+        builder.store(builder.fadd(builder.load(node, align=8), change), node, align=8)
 
     return types.void(tree, types.int64, types.float64), generate
 

@@ -72,8 +72,9 @@ def follow_up(
             events += event[row, k]
             total += carried
             squares += carried**2
-            largest = max(largest, carried)
-            inverse_g_squared *= 1.0 if event[row, k] else steps[k]
+            inverse_g_squared *= max(1.0, steps[k] * (not event[row, k]))
+        for k in range(last + 1):  # apart, as a maximum would keep the sums from being vectorised
+            largest = max(largest, weight[row, k] * partners[row, k])
         # Ŝ(t*) Ĝ(t*−) is the share of subjects who outlast t*.
         unseen = (partners[row, last] / n) ** 2 * inverse_g_squared
         nothing_hidden = time[row, n - 1] <= horizon and event[row].all()

@@ -2,26 +2,37 @@
 
 import numpy as np
 
-from deltac.estimators.arrays import Floats
+from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.inference import Spread
+from deltac.estimators.jit import kernel
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.weights import row_dot
 
 
 def analytic(pairs: Pairs, _: Resampling) -> Spread:
-    slopes = case_weight_derivatives(pairs)
+    slopes = case_weight_derivatives(pairs, *pairs.h_sums())
     return Spread.normal(row_dot(slopes, slopes))
 
 
-def case_weight_derivatives(pairs: Pairs) -> Floats:
-    """(u_k + 2 m_k)/W, where m_k = Σ_s Q(s) [dN_k(s) − Y_k(s) d(s)/Y(s)] / (Y(s) − d(s))."""
+def case_weight_derivatives(pairs: Pairs, led: Floats, u: Floats) -> Floats:
+    """Of Δ, for each subject: (u_k + 2 m_k)/W."""
     cohorts = pairs.cohorts
-    rows, n = cohorts.event.shape
-    led, u = pairs.h_sums()
-    q = -led.cumsum(axis=1)  # h over the pairs of later events, since h sums to zero
-    at_risk, survivors = n - cohorts.block_start, n - cohorts.block_end
-    jump = q * (~cohorts.event & (survivors > 0)) / np.maximum(survivors, 1)
-    last_in_block = cohorts.block_end + (n * np.arange(rows) - 1)[:, None]
-    compensator = (jump / at_risk).cumsum(axis=1).take(last_in_block)
-    return (u + 2 * (jump - compensator)) / pairs.total[:, None]
+    m = _censoring_terms(cohorts.event, cohorts.block_start, cohorts.block_end, led)
+    return (u + 2 * m) / pairs.total[:, None]
+
+
+@kernel
+def _censoring_terms(event: Flags, block_start: Indices, block_end: Indices, led: Floats) -> Floats:
+    """m_k = Σ_s Q(s) [1{k censored at s} − 1{k at risk at s} d(s)/Y(s)] / (Y(s) − d(s))."""
+    rows, n = event.shape
+    m = np.empty((rows, n))
+    for row in range(rows):
+        q = compensator = 0.0
+        for k in range(n):
+            q -= led[row, k]  # h over the pairs of later events, since h sums to zero
+            at_risk, survivors = n - block_start[row, k], n - block_end[row, k]
+            jump = q * ((not event[row, k]) & (survivors > 0)) / max(survivors, 1)
+            compensator += (block_start[row, k] == k) * jump * (at_risk - survivors) / at_risk
+            m[row, k] = jump - compensator
+    return m

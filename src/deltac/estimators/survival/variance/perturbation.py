@@ -19,42 +19,57 @@ from scipy.special import ndtr
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.inference import Spread
 from deltac.estimators.jit import kernel
-from deltac.estimators.survival.cox import wald_z
+from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.disagreement import sum_of_squared_h
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance import Resampling
+from deltac.estimators.survival.variance.analytic import case_weight_derivatives
 from deltac.estimators.survival.weights import row_dot
 
+Singles = NDArray[np.float32]
 _MULTIPLIERS_AT_ONCE = 1 << 22
+_STRIDE = 8
 
 
 class Multipliers(NamedTuple):
     """Subjects in time order × draws. Single precision is far below the draws' own noise."""
 
-    centred: NDArray[np.float32]  # ξ − 1: every sum below is blind to the shift
-    risk_set_mean: NDArray[np.float32]  # of this subject and all later ones
+    centred: Singles  # ξ − 1: every sum below is blind to the shift
+    risk_set_mean: Singles  # of this subject and all later ones
 
 
 def perturbation(pairs: Pairs, resampling: Resampling) -> Spread:
     cohorts, total = pairs.cohorts, pairs.total[:, None]
     led, u = pairs.h_sums()
     block_u = _block_means(u, cohorts.block_end)
-    shares = block_u / total, led / total, pairs.weight * cohorts.partners / total
+    shares = led / total, pairs.weight * cohorts.partners / total
     draws = [
-        _draw(cohorts.event, cohorts.block_start, *shares, *multipliers)
+        _linear_term(block_u / total, multipliers.centred)
+        + _reweighted_term(cohorts.event, cohorts.block_start, *shares, *multipliers)
         for multipliers in _multipliers(resampling.seed, u.shape[1], resampling.draws)
     ]
     exact = sum_of_squared_h(pairs) + row_dot(u - block_u, u - block_u)
     variance = np.hstack(draws).var(axis=1, ddof=1) + exact / pairs.total**2
-    return Spread.normal(variance + _sign_variance(pairs) if resampling.refit_cox else variance)
+    if resampling.refit_cox:
+        variance += _sign_variance(pairs, case_weight_derivatives(pairs, led, u))
+    return Spread.normal(variance)
 
 
-def _sign_variance(pairs: Pairs) -> Floats:
-    """A refitted Cox coefficient changes sign with probability Φ(−|z|), turning C into 1 − C."""
+def _sign_variance(pairs: Pairs, slopes: Floats) -> Floats:
+    """What refitting adds. A perturbed Cox coefficient matters only if its sign changes, which
+    happens with probability Φ(−|z|) and turns C into 1 − C.
+
+    The same multipliers move the coefficient and Δ, whose derivatives in them are `slopes`, so the
+    change of sign is correlated with the rest of the draw. Both moments are those of a normal law.
+    """
     variance = np.zeros(len(pairs.delta))
-    for z, c in zip(wald_z(pairs.cohorts), pairs.c, strict=True):
-        flip = ndtr(-np.abs(z))
-        variance += flip * (1 - flip) * (2 * c - 1) ** 2
+    for side, score, c in zip((1, -1), pairs.cohorts.scores, pairs.c, strict=False):
+        z, residuals = fit_cox(pairs.cohorts, score)
+        flip, density = ndtr(-np.abs(z)), np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+        length = np.maximum(np.sqrt(row_dot(residuals, residuals)), np.finfo(float).tiny)
+        covariance = -density * np.sign(z) * row_dot(slopes, residuals) / length
+        jump = side * (1 - 2 * c)
+        variance += jump**2 * flip * (1 - flip) + 2 * jump * covariance
     return variance
 
 
@@ -70,14 +85,14 @@ def _kept_multipliers(seed: int, n: int, draws: int) -> list[Multipliers]:
 
 def _new_multipliers(seed: int, n: int, draws: int) -> Iterator[Multipliers]:
     generator = np.random.default_rng(seed)
-    at_once = min(256, max(16, _MULTIPLIERS_AT_ONCE // n))  # 256 draws of a small n stay in cache
+    at_once = max(16, _MULTIPLIERS_AT_ONCE // n)
     for done in range(0, draws, at_once):
         xi = generator.standard_exponential((min(at_once, draws - done), n), np.float32)
         yield Multipliers(*_centre(xi))
 
 
 @kernel
-def _centre(xi: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def _centre(xi: Singles) -> tuple[Singles, Singles]:
     draws, n = xi.shape
     centred, risk_set_mean = np.empty((n, draws), np.float32), np.empty((n, draws), np.float32)
     risk_set_sum = np.zeros(draws)
@@ -103,45 +118,57 @@ def _block_means(values: Floats, block_end: Indices) -> Floats:
 
 
 @kernel
-def _draw(
+def _linear_term(u: Floats, xi: Singles) -> Singles:
+    """Replicates × draws of Σ u_k ξ_k. Unlike BLAS, it rounds alike in a batch of any size."""
+    rows, n = u.shape
+    sums, padded = np.zeros((rows, xi.shape[1]), np.float32), np.zeros(n + _STRIDE, np.float32)
+    for row in range(rows):
+        for k in range(n):
+            padded[k] = u[row, k]
+        for first in range(0, n, _STRIDE):  # several subjects a pass, to store less often
+            for draw in range(xi.shape[1]):
+                total = sums[row, draw]
+                for step in range(_STRIDE):
+                    total += (
+                        padded[np.uint32(first + step)]
+                        * xi[np.uint32(min(first + step, n - 1)), draw]
+                    )
+                sums[row, draw] = total
+    return sums
+
+
+@kernel
+def _reweighted_term(
     event: Flags,
     block_start: Indices,
-    u: Floats,
     led: Floats,
     carried: Floats,
-    xi: NDArray[np.float32],
-    risk_set_mean: NDArray[np.float32],
-) -> Floats:
-    """Replicates × draws of (a) + (b). `u`, `led` (Σ_j h) and `carried` (Σ_j w) are over W."""
+    xi: Singles,
+    risk_set_mean: Singles,
+) -> Singles:
+    """Replicates × draws of Σ h* / W*. `led` (Σ_j h_ij) and `carried` (Σ_j w_i) are over W."""
     rows, n = event.shape
     draws = xi.shape[1]
     one, two, tiny = np.float32(1), np.float32(2), np.float32(1e-12)
-    values = np.empty((rows, draws))
+    h_gain, w_gain = np.zeros((rows, draws), np.float32), np.zeros((rows, draws), np.float32)
     for row in range(rows):
-        linear, psi = np.zeros(draws, np.float32), np.zeros(draws, np.float32)
-        h_gain, w_gain = np.zeros(draws, np.float32), np.zeros(draws, np.float32)
+        psi = np.zeros(draws, np.float32)
         h_run = w_run = 0.0  # the events between two censorings share one Ĝ*
         for k in range(n):
-            u_k = np.float32(u[row, k])
-            if event[row, k]:
-                h_run += led[row, k]
-                w_run += carried[row, k]
-                for draw in range(draws):
-                    linear[draw] += u_k * xi[k, draw]
-            if w_run > 0 and (k == n - 1 or not event[row, k]):
-                h, w = np.float32(h_run), np.float32(w_run)
-                for draw in range(draws):
-                    kept = one - psi[draw]
-                    gain = psi[draw] * (two - psi[draw]) / (kept * kept + tiny)  # (1 − ψ)⁻² − 1
-                    h_gain[draw] += h * gain
-                    w_gain[draw] += w * gain
-                h_run = w_run = 0.0
-            if not event[row, k]:
-                first = block_start[row, k]
-                per_at_risk = np.float32(1 / (n - first))
-                for draw in range(draws):
-                    linear[draw] += u_k * xi[k, draw]
-                    psi[draw] += (xi[k, draw] - risk_set_mean[first, draw]) * per_at_risk
+            h_run += led[row, k]
+            w_run += carried[row, k]
+            if event[row, k] and k < n - 1:
+                continue
+            first = block_start[row, k]
+            h, w, per_at_risk = np.float32(h_run), np.float32(w_run), np.float32(1 / (n - first))
+            for draw in range(draws if w_run else 0):
+                kept = one - psi[draw]
+                gain = psi[draw] * (two - psi[draw]) / (kept * kept + tiny)  # (1 − ψ)⁻² − 1
+                h_gain[row, draw] += h * gain
+                w_gain[row, draw] += w * gain
+            for draw in range(draws):
+                psi[draw] += (xi[k, draw] - risk_set_mean[first, draw]) * per_at_risk
+            h_run = w_run = 0.0
         for draw in range(draws):
-            values[row, draw] = linear[draw] + h_gain[draw] / (one + w_gain[draw])
-    return values
+            h_gain[row, draw] /= one + w_gain[row, draw]
+    return h_gain

@@ -1,0 +1,1 @@
+"""Tables, figures and the report. They read summaries, and compute no replicate."""

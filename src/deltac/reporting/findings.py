@@ -1,0 +1,169 @@
+"""The report's findings. Every number and every judgement in them is computed from the run."""
+
+import pandas as pd
+
+from deltac.reporting import labels, reproduction
+from deltac.reporting.labels import COVERAGE_BAND, LEVEL_BAND, METHOD_LABELS, fixed
+from deltac.reporting.markup import Table
+
+# With fewer replicates than this, a valid test falls outside the band too often to rank methods.
+_ENOUGH_TO_RANK = 2000
+
+
+def _span(values: pd.Series, decimals: int = 1) -> str:
+    low, high = fixed(values.min(), decimals), fixed(values.max(), decimals)
+    return low if low == high else f"{low} to {high}"
+
+
+def _band(band: tuple[float, float]) -> str:
+    return f"{band[0]:g}–{band[1]:g}%"
+
+
+def _cell(row: pd.Series) -> str:
+    return ", ".join(labels.phrase(name, row[name]) for name in ("model", "censoring_pct", "n"))
+
+
+def _largest(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the scenario that compares the most methods, and then the most cells."""
+    groups = [own for _, own in rows.groupby("scenario", sort=False)]
+    return max(groups, key=lambda own: (own["method"].nunique(), len(own)), default=rows)
+
+
+def headlines(
+    summary: pd.DataFrame, auc: pd.DataFrame, numbers: pd.DataFrame
+) -> list[tuple[str, str]]:
+    """A topic and a few sentences for each thing that the run can speak of."""
+    found = []
+    if len(numbers):
+        found.append(("Reproduction", _reproduction(numbers)))
+    if len(summary):
+        own = summary[(summary["cause"] == "") & (summary["hypothesis"] == "")]
+        own = own.dropna(subset="reject_5_pct")
+        null = own[own["null_holds"]]
+        found += [("Harrell's test", _harrell(null)), ("Level", _level(_largest(null)))]
+        found += [
+            ("Power", _power(rows))
+            for _, rows in own[~own["null_holds"]].groupby("scenario", sort=False)
+        ]
+    if len(auc):
+        found += [
+            ("AUC", _auc(rows))
+            for _, rows in auc.dropna(subset="coverage_pct").groupby("scenario", sort=False)
+        ]
+    failed, fits = (
+        sum(int(rows[name].sum()) for rows in (summary, auc)) for name in ("failed", "replicates")
+    )
+    found.append(
+        ("Failures", f"{failed:,} of the {fits:,} fits in the tables failed. None was drawn again.")
+    )
+    return [(topic, text) for topic, text in found if text]
+
+
+def _reproduction(numbers: pd.DataFrame) -> str:
+    counts = (
+        numbers["verdict"].value_counts().reindex(["agrees", "explained", "differs"], fill_value=0)
+    )
+    text = (
+        f"Of the paper's {len(reproduction.published_numbers())} numbers, this run has "
+        f"{len(numbers)}: {counts['agrees']} agree, {counts['explained']} are explained and "
+        f"{counts['differs']} differ without a known cause. So "
+        f"{100 - 100 * counts['differs'] / len(numbers):.1f}% agree or are explained."
+    )
+    differing = numbers[numbers["verdict"] == "differs"]
+    if len(differing):
+        models = differing["model"].value_counts()
+        text += f" Of those that differ, {models.iloc[0]} are in the {models.index[0]} model."
+    return text
+
+
+def _harrell(null: pd.DataFrame) -> str:
+    rows = null[null["method"].str.startswith("harrell")]
+    if rows.empty:
+        return ""
+    parts = [
+        f"{_span(own['reject_5_pct'])}% {'with' if censored else 'without'} censoring"
+        for censored, own in rows.groupby(rows["censoring_pct"] > 0)
+    ]
+    worst = rows.loc[rows["reject_5_pct"].idxmax()]
+    return (
+        f"Where the true C indices are equal, tests of Harrell's C at nominal 5% rejected "
+        f"{', and '.join(parts)}. The highest rate is in {worst['scenario']} ({_cell(worst)}), where "
+        f"the statistics tend to {fixed(worst['limit_c_x'], 3)} and {fixed(worst['limit_c_y'], 3)}."
+    )
+
+
+def _level(rows: pd.DataFrame) -> str:
+    if rows.empty:
+        return ""
+    held = rows["reject_5_pct"].between(*LEVEL_BAND)
+    counts = (
+        held.groupby(rows["method"], sort=False).sum().sort_values(ascending=False, kind="stable")
+    )
+    text = (
+        f"In {rows['scenario'].iloc[0]}, the cells out of {rows['method'].value_counts().max()} with "
+        f"a type I error within {_band(LEVEL_BAND)} number "
+        f"{', '.join(f'{count} for {method}' for method, count in counts.items())}."
+    )
+    if rows["replicates"].min() < _ENOUGH_TO_RANK:
+        return (
+            f"{text} {rows['replicates'].min():,} replicates are too few to judge a method by this."
+        )
+    if len(counts) > 1 and counts.iloc[0] > counts.iloc[1]:
+        text += f" By this count, {counts.index[0]} holds its level best."
+        missed = rows[~held & (rows["method"] == counts.index[0])].nlargest(4, "reject_5_pct")
+        cells = [f"{fixed(row['reject_5_pct'], 1)}% ({_cell(row)})" for _, row in missed.iterrows()]
+        text += f" Its highest rates outside the band are {'; '.join(cells)}." * bool(cells)
+    return text
+
+
+def _power(rows: pd.DataFrame) -> str:
+    means = rows.groupby("method", sort=False)["reject_5_pct"].mean()
+    text = (
+        f"In {rows['scenario'].iloc[0]}, where the true difference is {_span(rows['true_delta'], 3)}, "
+        f"mean power at 5% is {', '.join(f'{fixed(rate, 0)}% for {m}' for m, rate in means.items())}."
+    )
+    wrong = rows[
+        rows["delta"] * rows["true_delta"] < -3 * rows["delta_mcse"] * rows["true_delta"].abs()
+    ]
+    if len(wrong):
+        counts = wrong.groupby("method", sort=False).size()
+        text += (
+            " A rejection can favour the wrong score: the mean difference has the wrong sign in "
+            f"{', '.join(f'{count} for {method}' for method, count in counts.items())} of the "
+            f"{rows['method'].value_counts().max()} cells."
+        )
+    return text
+
+
+def _auc(rows: pd.DataFrame) -> str:
+    by_method = dict(list(rows.groupby("method", sort=False)))
+    coverage = [f"{_span(own['coverage_pct'])}% for {method}" for method, own in by_method.items()]
+    text = f"In {rows['scenario'].iloc[0]}, 95% intervals covered {'; '.join(coverage)}."
+    correlated = rows[(rows["param_rho_disease"] > 0) & (rows["param_rho_test"] > 0)]
+    for method in ("independent", "cluster"):
+        ratios = correlated[correlated["method"] == method].groupby("clusters")["se_ratio"].mean()
+        if len(ratios):
+            values = ", ".join(f"{fixed(ratio, 2)} at {size:,}" for size, ratio in ratios.items())
+            text += (
+                f" With both correlations above zero, the mean standard error of {method} over the "
+                f"empirical one averages {values} clusters."
+            )
+    if "complete_case" in by_method:
+        text += f" The bias of complete_case is {_span(by_method['complete_case']['bias'], 3)}."
+    return text
+
+
+def auc_overview(rows: pd.DataFrame) -> Table:
+    lines = [
+        [
+            METHOD_LABELS[method],
+            f"{own['coverage_pct'].between(*COVERAGE_BAND).sum()} of {len(own)}",
+            *(
+                _span(own[name], decimals)
+                for name, decimals in (("bias", 3), ("se_ratio", 2), ("reject_5_pct", 1))
+            ),
+        ]
+        for method, own in rows.groupby("method", sort=False)
+    ]
+    header = ["Method", f"Cells covering {_band(COVERAGE_BAND)}", "Bias", "Mean SE / empirical SE"]
+    return Table("", [*header, f"{labels.rate_name(rows)} at 5%"], lines)

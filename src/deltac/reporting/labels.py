@@ -1,0 +1,57 @@
+"""Words and rounding for the numbers of a summary."""
+
+from typing import Any
+
+import pandas as pd
+
+from deltac.simulation.engine import KINDS
+
+METHOD_LABELS = {name: label for kind in KINDS.values() for name, label in kind.labels.items()}
+LEVEL_BAND = (3.5, 6.5)  # percent rejected at a nominal 5% that counts as holding the level
+COVERAGE_BAND = (93.0, 97.0)
+_NAMES = {"model": "Model", "censoring": "Censoring", "censoring_pct": "% censored"}
+
+
+def fixed(value: float, decimals: int) -> str:
+    return "n/a" if pd.isna(value) else f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def setting(value: Any) -> str:
+    return value if isinstance(value, str) else "n/a" if pd.isna(value) else f"{value:.7g}"
+
+
+def heading(column: str) -> str:
+    return _NAMES.get(column, column.removeprefix("param_"))
+
+
+def size_column(rows: pd.DataFrame) -> str:
+    return "clusters" if "clusters" in rows else "n"
+
+
+def parameter_columns(rows: pd.DataFrame) -> list[str]:
+    return [name for name in rows if name.startswith("param_") and rows[name].notna().any()]
+
+
+def varying(rows: pd.DataFrame) -> list[str]:
+    """The settings, other than method and percent censored, that tell a scenario's rows apart."""
+    settings = [name for name in ("censoring", size_column(rows), "model") if name in rows]
+    spread = rows.groupby("model")[parameter_columns(rows)].nunique().max()
+    return [name for name in settings if rows[name].nunique() > 1] + list(spread.index[spread > 1])
+
+
+def phrase(column: str, value: Any) -> str:
+    if column == "censoring_pct":
+        return f"{value:g}% censored"
+    if column == "censoring":
+        return f"{value} censoring"
+    return value if column == "model" else f"{heading(column)} = {setting(value)}"
+
+
+def rate_name(rows: pd.DataFrame) -> str:
+    """A rate is a type I error only where the two true values are equal."""
+    null = rows["null_holds"].astype(bool)
+    return "Type I error" if null.all() else "Rejected" if null.any() else "Power"
+
+
+def alphas(rows: pd.DataFrame) -> list[float]:
+    return [float(alpha) for alpha in rows["alphas"].iloc[0].split()]

@@ -1,0 +1,54 @@
+"""The paths of a study's committed results. The Snakefile needs them before anything is computed."""
+
+from collections.abc import Sequence
+
+from deltac.fingerprint import source_digest
+from deltac.study.plan import Scenario
+
+REPORT = "results/report.md"
+REPRODUCTION = "results/reproduction.parquet"
+PROPOSITIONS = "results/propositions"
+
+
+def table_stem(scenario: str) -> str:
+    return f"results/tables/{scenario}"
+
+
+def scenario_figure_stem(scenario: str) -> str:
+    return f"results/figures/scenarios/{scenario}"
+
+
+def study_figure_stem(name: str) -> str:
+    return f"results/figures/{name}"
+
+
+def figure_files(stem: str) -> list[str]:
+    return [f"{stem}.png", f"{stem}.pdf"]
+
+
+class Outputs:
+    def __init__(self, scenarios: Sequence[Scenario]) -> None:
+        self.code_key = source_digest("reporting/**/*.py", "reporting/*.csv", "plotting.py")
+        self.report, self.reproduction = REPORT, REPRODUCTION
+        self.summaries = {
+            "survival": "results/summary.parquet",
+            "auc": "results/auc_summary.parquet",
+            "profiles": "results/concordance_over_time.parquet",
+        }
+        self.paper_tables, self.scenario_tables, self.scenario_figures = [], [], []
+        for scenario in scenarios:
+            stem = table_stem(scenario.name)
+            csv = self.paper_tables if scenario.published_table else self.scenario_tables
+            csv.append(f"{stem}.csv")
+            self.scenario_tables += [f"{stem}.md", f"{stem}.tex"]
+            self.scenario_figures += figure_files(scenario_figure_stem(scenario.name))
+
+        survival = any(scenario.kind == "survival" for scenario in scenarios)
+        names = ["limits", "mechanism"] * survival + ["reproduction"] * bool(self.paper_tables)
+        self.study_figures = {name: figure_files(study_figure_stem(name)) for name in names}
+        self.study_tables = [f"{PROPOSITIONS}.md", f"{PROPOSITIONS}.tex"] * survival
+        self.all = [*self.paper_tables, *self.scenario_tables, *self.scenario_figures]
+        self.all += [
+            *self.study_tables,
+            *(f for files in self.study_figures.values() for f in files),
+        ]

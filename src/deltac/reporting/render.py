@@ -1,0 +1,97 @@
+"""The two jobs that turn summaries into files for people."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from deltac.atomic import replacing, write_text
+from deltac.fingerprint import digest, source_digest
+from deltac.reporting import markup, outputs, tables
+from deltac.reporting.figures import selection
+from deltac.reporting.report import report
+from deltac.reporting.reproduction import reproduction
+from deltac.study import store
+
+
+class Summaries(NamedTuple):
+    survival: pd.DataFrame
+    auc: pd.DataFrame
+    profiles: pd.DataFrame
+    provenance: dict
+
+    @classmethod
+    def read(cls, paths: Mapping[str, str]) -> Self:
+        frames = (store.read_table(Path(paths[name])).to_pandas() for name in cls._fields[:3])
+        survival, auc, profiles = frames
+        return cls(
+            survival,
+            auc,
+            profiles,
+            json.loads(pq.read_schema(paths["survival"]).metadata[b"deltac"]),
+        )
+
+    def by_scenario(self) -> dict[str, pd.DataFrame]:
+        """Without the parameters that only other scenarios' models have."""
+        found = {}
+        for summary in self.survival, self.auc:
+            for name, rows in summary.groupby("scenario", sort=False):
+                foreign = [
+                    c
+                    for c in rows
+                    if c.startswith(("param_", "censoring_")) and rows[c].isna().all()
+                ]
+                found[name] = rows.drop(columns=foreign).reset_index(drop=True)
+        return found
+
+
+def render_scenarios(summaries: Summaries) -> None:
+    for name, rows in summaries.by_scenario().items():
+        stem = outputs.table_stem(name)
+        markup.write(tables.scenario_table(rows), stem)
+        if not tables.is_published(rows):
+            tables.write_csv(rows, f"{stem}.csv")
+        _draw("scenario", "scenario", rows, outputs.scenario_figure_stem(name))
+
+
+def render_report(summaries: Summaries, figures: list[str]) -> None:
+    survival, numbers = summaries.survival, reproduction(summaries.survival)
+    table = pa.Table.from_pandas(numbers, preserve_index=False)
+    store.write_table(Path(outputs.REPRODUCTION), table, config=summaries.provenance["config"])
+    if len(survival):
+        markup.write(tables.propositions_table(survival), outputs.PROPOSITIONS)
+    shown = {
+        "limits": lambda: selection.for_limits(survival),
+        "mechanism": lambda: selection.for_mechanism(summaries.profiles),
+        "reproduction": lambda: numbers,
+    }
+    for name in figures:
+        _draw("study", name, shown[name](), outputs.study_figure_stem(name))
+    versions = summaries.provenance["versions"]
+    write_text(
+        outputs.REPORT, report(survival, summaries.auc, numbers, summaries.by_scenario(), versions)
+    )
+
+
+def _draw(module: str, function: str, rows: pd.DataFrame, stem: str) -> None:
+    """A figure takes about a second, so it is drawn again only if its rows or its code changed."""
+    code = source_digest("reporting/**/*.py", "plotting.py"), version("matplotlib")
+    key = digest(function, rows.to_csv(columns=sorted(rows.columns)), code)
+    cached = [Path(name) for name in outputs.figure_files(f"{store.CACHE}/figures/{key}")]
+    receipt = Path(store.receipt_path("figures", key))
+    if not receipt.exists():
+        from deltac import plotting  # matplotlib is slow to import
+
+        with plotting.figure(cached) as drawing:
+            getattr(import_module(f"deltac.reporting.figures.{module}"), function)(drawing, rows)
+        store.write_receipt(receipt, cached)
+    for source, target in zip(cached, outputs.figure_files(stem), strict=True):
+        with replacing(target) as draft:
+            shutil.copyfile(source, draft)

@@ -1,0 +1,1 @@
+"""Simulated datasets, their population values, and the estimators run over them."""

@@ -1,0 +1,136 @@
+"""The AUC study: two tests on clustered units, of which only some clusters are verified.
+
+The design is this project's own. That of Wu (2021) was not available.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from deltac.estimators.arrays import Floats
+from deltac.estimators.auc.methods import METHODS, estimate
+from deltac.estimators.auc.placements import Units
+from deltac.estimators.inference import Difference, logit_interval
+from deltac.simulation.cells import Analysis, Cell, Columns, Kind, Truth
+from deltac.simulation.models import normal_pair, require
+
+SMALLEST, LARGEST = 2, 6  # units in a cluster
+UNIFORMS = 5 + 3 * LARGEST  # for each cluster
+COMPLETE_CASE = "complete_case"
+
+
+def two_phase_clusters(
+    uniforms: Floats,
+    rho_disease: float = 0.5,
+    rho_test: float = 0.5,
+    prevalence: float = 0.3,
+    auc_x: float = 0.8,
+    auc_y: float = 0.8,
+    rho_xy: float = 0.5,
+) -> Columns:
+    """From clusters × UNIFORMS, one entry for each unit, cluster by cluster.
+
+    Disease comes from an exchangeable latent normal, and a result is μ·disease plus exchangeable
+    noise, so that its AUC is Φ(μ/√2). A cluster is verified with probability 0.2, 0.5 or 0.9 as its
+    highest x is below 1, from 1 to 2, or above 2.
+    """
+    require(
+        0 <= rho_disease < 1 and 0 <= rho_test < 1, "rho_disease and rho_test must be in [0, 1)."
+    )
+    require(-1 < rho_xy < 1, "rho_xy must lie between −1 and 1.")
+    require(
+        all(0 < p < 1 for p in (prevalence, auc_x, auc_y)), "prevalence and AUCs must be in (0, 1)."
+    )
+    u_size, u_verify, u_risk, u_x, u_y = uniforms[:, :5].T
+    size = SMALLEST + (u_size * (LARGEST - SMALLEST + 1)).astype(np.intp)
+    cluster, first = np.repeat(np.arange(len(size)), size), size.cumsum() - size
+    slot = cluster * UNIFORMS + 5 + np.arange(len(cluster)) - first[cluster]
+    own_risk, own_x, own_y = (uniforms.take(slot + k * LARGEST) for k in range(3))
+
+    risk = ndtr((ndtri(prevalence) - rho_disease**0.5 * ndtri(u_risk)) / (1 - rho_disease) ** 0.5)
+    diseased = own_risk < risk[cluster]
+    noise_x, other_noise = (
+        rho_test**0.5 * shared[cluster] + (1 - rho_test) ** 0.5 * own
+        for shared, own in zip(normal_pair(u_x, u_y), normal_pair(own_x, own_y), strict=True)
+    )
+    noise_y = rho_xy * noise_x + (1 - rho_xy**2) ** 0.5 * other_noise
+    x = 2**0.5 * ndtri(auc_x) * diseased + noise_x
+    y = 2**0.5 * ndtri(auc_y) * diseased + noise_y
+
+    above_1, above_2 = (np.bincount(cluster, x > cut) > 0 for cut in (1, 2))
+    probability = np.array([0.2, 0.5, 0.9])[above_1 * 1 + above_2]
+    return {
+        "cluster": cluster,
+        "probability": probability[cluster],
+        "verified": (u_verify < probability)[cluster],
+        "diseased": diseased,
+        "x": x,
+        "y": y,
+    }
+
+
+def populate(cells: Sequence[Cell]) -> Iterator[Truth]:
+    for cell in cells:
+        aucs = {f"true_c_{score}": cell.parameters[f"auc_{score}"] for score in "xy"}
+        yield {"parameters": cell.parameters, **aucs}
+
+
+def draw(cell: Cell, truth: Truth, replicates: range) -> Columns:
+    """The units of all the replicates, end to end."""
+    uniforms = cell.uniforms(replicates, cell.n * UNIFORMS).reshape(-1, UNIFORMS)
+    units = two_phase_clusters(uniforms, **truth["parameters"])
+    row = units["cluster"] // cell.n
+    return units | {"row": row, "cluster": units["cluster"] - row * cell.n}
+
+
+def analyse(cell: Cell, data: Columns, analysis: Analysis) -> Columns:
+    weighted = analysis.method != COMPLETE_CASE
+    method = METHODS[analysis.method if weighted else "cluster_jackknife"]
+    verified = np.flatnonzero(data["verified"])
+    per_row = np.bincount(data["row"][verified], minlength=data["row"][-1] + 1)
+    filled = np.arange(max(per_row.max(), 1)) < per_row[:, None]
+
+    def padded(name: str, padding: float = 0) -> np.ndarray:
+        rows = np.full(filled.shape, padding, data[name].dtype)
+        rows[filled] = data[name][verified]
+        return rows
+
+    weight = 1 / padded("probability", np.inf) if weighted else filled * 1.0
+    units = Units(padded("diseased"), padded("cluster").astype(np.uint32), weight, cell.n)
+    units = units if method.clustered else units.each_alone()
+    (x, y, difference), counts = estimate(units, [padded("x"), padded("y")], method)
+    return {
+        "c_x": x.value,
+        "c_y": y.value,
+        "delta": difference.value,
+        "se": difference.se,
+        "df": difference.df,
+        "pvalue": Difference(*difference).pvalue,
+        "se_x": x.se,
+        **logit_interval(*x, counts.disjoint_pairs, 0.95)._asdict(),
+    }
+
+
+def tidy(units: Columns) -> Columns:
+    truth = np.where(units["verified"], units["diseased"], np.nan)
+    return {"truth": truth} | {name: units[name] for name in ("x", "y", "cluster", "probability")}
+
+
+_LABELS = {name: method.label for name, method in METHODS.items()}
+_LABELS[COMPLETE_CASE] = "Complete cases, cluster jackknife"
+
+AUC = Kind(
+    name="auc",
+    sources=("estimators/auc/*.py", "simulation/auc.py"),
+    models={"two_phase_clusters": two_phase_clusters},
+    labels=_LABELS,
+    nanoseconds=dict.fromkeys(_LABELS, 80),
+    nanoseconds_to_draw=60,
+    estimate="c_x",
+    se="se_x",
+    populate=populate,
+    draw=draw,
+    analyse=analyse,
+    tidy=tidy,
+)

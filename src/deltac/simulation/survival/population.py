@@ -1,0 +1,99 @@
+"""Each cell's population values: the true C, Harrell's limit B, and Proposition 1's two sides."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from deltac.errors import ConfigError
+from deltac.estimators.arrays import Floats
+from deltac.simulation.cells import Cell, Truth
+from deltac.simulation.models import find
+from deltac.simulation.survival.models import MODELS
+from deltac.simulation.survival.censoring import LAWS
+from deltac.simulation.survival.quadrature import PairCounts, count_pairs, sobol, subjects
+from deltac.simulation.survival.solve import solve
+
+_SCRAMBLES, _LOG2_POINTS = 8, 17  # 2²⁰ points, in independent sets whose spread gives the error
+_PERCENT_TOLERANCE = 0.05
+_PROFILE_BINS = 32
+
+
+def populate(cells: Sequence[Cell]) -> Iterator[Truth]:
+    """For cells that share their model, parameters and horizon."""
+    model = find(cells[0].model, MODELS)
+    horizon = np.inf if cells[0].horizon is None else cells[0].horizon
+    parameters = solve(model, cells[0].parameters, horizon)
+    uniforms = sobol(model.uniforms + 1, _LOG2_POINTS, range(_SCRAMBLES))
+    time, x, y = subjects(model, uniforms, parameters)
+    counts = count_pairs(time, x, y)
+    everyone = counts.totals(counts.time <= horizon)
+    if not everyone[0].all():
+        raise ConfigError("The model has no two distinct event times within the horizon.")
+
+    for cell in cells:
+        if cell.censoring_pct == 0:
+            if np.isinf(time).any():
+                raise ConfigError("0% censoring cannot be reached: some subjects have no event.")
+            scale, seen, weight = None, counts, np.ones(time.shape)
+        else:
+            law, options = LAWS[cell.censoring], cell.censoring_options or {}
+            unit_time = law.time(uniforms[-1], x, y, **options)
+            scale = _scale(time / unit_time, cell)
+            if law.outlasts:  # a pair is seen if neither is censored before the earlier event
+                seen, weight = counts, law.outlasts(counts.time / scale, **options) ** 2
+            else:
+                end = scale * unit_time
+                seen = count_pairs(np.minimum(time, end), x, y, time <= end)
+                weight = np.ones(time.shape)
+        in_view = weight * (seen.time <= horizon)
+        yield {
+            "parameters": parameters,
+            "censoring_scale": scale,
+            **_values(everyone, seen.totals(in_view)),
+            "profile": _profile(counts, in_view) if seen is counts else None,
+        }
+
+
+def _scale(break_even: Floats, cell: Cell) -> float:
+    """A subject is censored at any scale below their `break_even`, so the scale is a quantile."""
+    scale = float(np.quantile(break_even, 1 - cell.censoring_pct / 100, method="inverted_cdf"))
+    reached = 100 * np.mean(break_even > scale)
+    if not (0 < scale < np.inf and abs(reached - cell.censoring_pct) <= _PERCENT_TOLERANCE):
+        raise ConfigError(
+            f"{cell.censoring} censoring cannot reach {cell.censoring_pct:g}%: this model's "
+            f"nearest levels are {reached:.3g}% and {100 * np.mean(break_even >= scale):.3g}%. "
+            "Choose another percentage or law."
+        )
+    return scale
+
+
+def _values(everyone: Floats, observed: Floats) -> dict[str, float]:
+    """Both arguments hold pairs, those concordant on x and those concordant on y, by scramble."""
+    with np.errstate(invalid="ignore"):
+        ratios = {
+            "true_c": everyone[1:] / everyone[0],
+            "limit_c": observed[1:] / observed[0],
+            "seen": observed[1:] / everyone[1:],  # equation (8)
+        }
+    values = {}
+    for name, both in ratios.items():
+        for score, by_scramble in zip("xy", both, strict=True):
+            values[f"{name}_{score}"] = by_scramble.mean()
+            values[f"{name}_{score}_error"] = by_scramble.std(ddof=1) / _SCRAMBLES**0.5
+    return values
+
+
+def _profile(counts: PairCounts, weight: Floats) -> dict[str, list[float]]:
+    """By quantile of the earlier event's time: each score's concordance, and the share of pairs."""
+
+    def by_bin(values: Floats) -> Floats:
+        return values.reshape(_SCRAMBLES, _PROFILE_BINS, -1).sum(axis=(0, 2))
+
+    pairs, seen = by_bin(counts.pairs), by_bin(weight * counts.pairs)
+    with np.errstate(invalid="ignore"):
+        return {
+            "quantile": ((np.arange(_PROFILE_BINS) + 0.5) / _PROFILE_BINS).tolist(),
+            "c_x": (by_bin(counts.concordant_x) / pairs).tolist(),
+            "c_y": (by_bin(counts.concordant_y) / pairs).tolist(),
+            "share": (seen / seen.sum()).tolist(),
+        }

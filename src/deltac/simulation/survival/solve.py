@@ -1,0 +1,75 @@
+"""Find the value of a parameter at which the two scores have the same true C."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from deltac.errors import ConfigError
+from deltac.estimators.arrays import Floats
+from deltac.simulation.cells import SOLVE
+from deltac.simulation.models import Model
+from deltac.simulation.survival.quadrature import count_pairs, sobol, subjects
+
+_CLEAR = 1e-3  # a difference this large is no numerical error of the coarse search
+_RELATIVE_ERROR = 2e-5
+_MOST_SCRAMBLES = 12
+
+
+def solve(model: Model, parameters: dict[str, Any], horizon: float) -> dict[str, Any]:
+    """The parameters, with the one marked SOLVE at the first root found outward of its default."""
+    unknown = [name for name, value in parameters.items() if value == SOLVE]
+    if not unknown:
+        return parameters
+    from scipy.optimize import brentq  # slow to import, and most jobs never need it
+
+    (name,) = unknown
+    coarse = sobol(model.uniforms, 16, range(1))
+
+    def delta(value: float, uniforms: Floats = coarse) -> float:
+        counts = count_pairs(*subjects(model, uniforms, parameters | {name: value}))
+        pairs, x, y = counts.totals(counts.time <= horizon).ravel()
+        return (x - y) / pairs if pairs else np.nan
+
+    low, high = _bracket(delta, name, float(model.defaults[name]))
+    rough = brentq(delta, low, high, rtol=1e-6)
+    left, right = rough - (rough - low) / 10, rough + (high - rough) / 10
+    slope = (delta(right) - delta(left)) / (right - left)
+
+    roots = []  # one Newton step on each of several fine sets of points
+    for scramble in range(1, _MOST_SCRAMBLES + 1):
+        fine = sobol(model.uniforms, 20, range(scramble, scramble + 1))
+        roots.append(rough - delta(rough, fine) / slope if slope else np.nan)
+        if scramble >= 4 and np.std(roots, ddof=1) < _RELATIVE_ERROR * abs(rough) * scramble**0.5:
+            break
+    root = float(np.mean(roots))
+    if not (low <= root <= high and abs(delta(root)) < _CLEAR):
+        raise ConfigError(f"{name}: solve has no root: C_X − C_Y jumps over zero at {rough:.6g}.")
+    return parameters | {name: root}
+
+
+def _bracket(delta: Callable[[float], float], name: str, default: float) -> tuple[float, float]:
+    """Two values at which the difference clearly has opposite signs."""
+    tried, positive, negative = [], [], []
+    for value in _outward_of(default):
+        with suppress(ConfigError):  # the model refuses this value
+            difference = delta(value)
+            tried.append(value)
+            positive += [value] * int(difference > _CLEAR)
+            negative += [value] * int(difference < -_CLEAR)
+        if positive and negative:
+            ends = [(min(a, b), max(a, b)) for a in positive for b in negative]
+            return min(ends, key=lambda end: end[1] - end[0])
+    span = f" from {min(tried):.4g} to {max(tried):.4g}" if tried else ""
+    raise ConfigError(
+        f"{name}: solve has no root: C_X − C_Y does not change sign{span}. "
+        "Solve for another parameter, or change the others."
+    )
+
+
+def _outward_of(default: float) -> Iterator[float]:
+    yield default
+    for power in range(-4, 9):
+        step = (abs(default) or 1) * 2.0**power
+        yield from (default + step, default - step, default / (1 + 2.0**power))

@@ -1,0 +1,1 @@
+"""From a config to stored replicates and their summary: what the workflow runs."""

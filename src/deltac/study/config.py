@@ -1,0 +1,154 @@
+"""The shape of a study's config, and errors that name the key, the value and the fix."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
+
+from deltac.errors import ConfigError, suggestion
+
+MAX_N = 1_000_000
+MAX_REPLICATES = 10_000_000
+SMALLEST_N = 4  # Kang's variance divides by (n − 2)(n − 3)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError("list each value once")
+    return values
+
+
+def _whole(value: Any) -> Any:
+    """YAML reads 1e6 as text, and `true` must not pass for 1."""
+    if isinstance(value, bool):
+        raise ValueError("give a number")
+    return float(value) if isinstance(value, str) and re.fullmatch(r"[\d.]+e\d+", value) else value
+
+
+def _percentage(value: float) -> float:
+    if 0 < value < 1:
+        raise ValueError(f"this is a percentage, so write {100 * value:g} for {value:g}")
+    if not 0 <= value <= 99:
+        raise ValueError("give a percentage from 0 to 99; at 100 no event is left")
+    return value
+
+
+def _parameter(value: Any) -> float | str:
+    if value == "solve":
+        return "solve"
+    if isinstance(value, bool) or not re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", str(value)):
+        raise ValueError("give a number, a list of numbers, or solve")
+    return float(value)
+
+
+def _file_name(name: str) -> str:
+    signs = " .,+%&=()-" + ("" if os.name == "nt" else "|<>")
+    if not re.fullmatch(rf"[^\W_][\w{re.escape(signs)}]{{0,79}}(?<![ .])", name):
+        raise ValueError(
+            "a scenario's name is also a file name, so start it with a letter or digit and use at "
+            f"most 80 letters, digits, spaces and signs among _{signs.strip()}"
+        )
+    return name
+
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[
+    list[Item], Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct)
+]
+Number = Annotated[float, BeforeValidator(_whole), Field(allow_inf_nan=False)]
+Whole = Annotated[int, BeforeValidator(_whole)]
+Size = Annotated[Whole, Field(ge=SMALLEST_N, le=MAX_N)]
+Parameter = Annotated[float | Literal["solve"], BeforeValidator(_parameter)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Censoring(BaseModel):
+    """Percentages censored, and the law's options."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+    __pydantic_extra__: dict[str, Number]
+    percent: OneOrMore[Annotated[Number, AfterValidator(_percentage)]]
+
+
+def _long_form(value: Any) -> Any:
+    return value if isinstance(value, Mapping) else {"percent": value}
+
+
+class Settings(Strict):
+    """Set for the whole study, and overridden by any scenario."""
+
+    replicates: Annotated[Whole, Field(ge=1, le=MAX_REPLICATES)] = 5000
+    alphas: OneOrMore[Annotated[Number, Field(gt=0, lt=1)]] = [0.05, 0.10]
+    horizon: Annotated[Number, Field(gt=0)] | None = None
+    time_resolution: Annotated[Number, Field(ge=1e-9)] | None = None
+
+
+class Scenario(Settings):
+    model: OneOrMore[str]
+    parameters: dict[str, OneOrMore[Parameter]] = {}
+    censoring: dict[str, Annotated[Censoring, BeforeValidator(_long_form)]] = {}
+    n: OneOrMore[Size] | None = None
+    clusters: OneOrMore[Size] | None = None
+    methods: OneOrMore[str]
+    orientation: Literal["fixed", "sample"] = "fixed"
+    refit_cox: bool = False
+    published_table: Literal[1, 2, 3, 4] | None = None
+    cause: str | None = None
+    hypothesis: str | None = None
+
+
+class Config(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    seed: Annotated[Whole, Field(ge=0)] = 2017
+    keep_datasets: Annotated[Whole, Field(ge=0)] | Literal["all"] = 3
+    scenarios: Annotated[
+        dict[Annotated[str, AfterValidator(_file_name)], Scenario], Field(min_length=1)
+    ]
+
+
+def read_config(values: Mapping[str, Any], files: Iterable[str | Path] = ()) -> Config:
+    """Validate the merged `values`. `files` are read again, as merging hides a repeated key."""
+    for file in files:
+        try:
+            YAML(typ="safe").load(Path(file))
+        except DuplicateKeyError as error:
+            key, line = str(error.problem).split('"')[1], error.problem_mark.line + 1
+            raise ConfigError(f"{file}, line {line}: {key} is repeated. Keep one.") from None
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise ConfigError("\n".join(map(_explained, error.errors()))) from None
+
+
+def _explained(error: ErrorDetails) -> str:
+    place = [str(step) for step in error["loc"] if step != "[key]"]
+    if place[:1] == ["keep_datasets"]:
+        return f"keep_datasets: {error['input']!r}: give a whole number of zero or more, or all."
+    key = ".".join(step for k, step in enumerate(place) if k < 2 or not step.isdigit())
+    if error["type"] == "extra_forbidden":
+        known = (Config if len(place) == 1 else Scenario).model_fields
+        return f"{key}: unknown key. {suggestion(place[-1], known)}"
+    if error["type"] == "missing":
+        return f"{key}: this key is required. Add it."
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    return f"{key}: {error['input']!r}: {message}."

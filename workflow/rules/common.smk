@@ -1,0 +1,41 @@
+"""Check the config, plan the work, and keep the results folder in order."""
+
+import math
+
+from deltac.errors import DeltacError
+from deltac.reporting.outputs import Outputs
+from deltac.study import folder
+from deltac.study.config import read_config
+from deltac.study.plan import Plan, seconds
+from deltac.study.scenarios import expand
+from deltac.study.store import receipt_path
+
+try:
+    settings = read_config(config, workflow.configfiles)
+    plan = Plan(expand(settings, workflow.configfiles), settings.keep_datasets)
+    if workflow.is_main_process:
+        folder.claim()
+except (DeltacError, OSError) as error:
+    raise WorkflowError(str(error)) from None
+outputs = Outputs(plan.scenarios)
+
+
+def receipts(stage, jobs):
+    return [receipt_path(stage, job) for job in jobs]
+
+
+def for_html_report(paths, category):
+    def listed(path):
+        caption = f"../report/{category.lower()}.rst"
+        return report(path, caption, category=category, labels={"file": Path(path).name})
+
+    return [listed(path) if path.endswith((".png", ".csv", ".md")) else path for path in paths]
+
+
+onstart:
+    forced = [job for job in workflow.dag.needrun_jobs() if workflow.dag.reason(job).forced]
+    folder.start(plan, outputs.all, [(job.name, job.wildcards.get("job")) for job in forced])
+
+
+onsuccess:
+    folder.finish()
