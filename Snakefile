@@ -1,4 +1,4 @@
-"""`snakemake --cores N` runs the study in config/config.yaml and writes results/."""
+# `snakemake --cores N` runs the study in config/config.yaml and writes results/.
 
 from pathlib import Path
 
@@ -22,7 +22,7 @@ include: "workflow/rules/render.smk"
 rule all:
     default_target: True
     input:
-        receipts("simulate", plan.batches),
+        work_of(plan.batches),
         rules.summarise.output,
         rules.datasets.output,
         rules.paper_tables.output if plan.published else [],
@@ -32,5 +32,5 @@ rule all:
 
 rule tables:
     input:
-        receipts("simulate", plan.published_batches),
+        work_of(plan.published_batches),
         outputs.paper_tables,

@@ -84,7 +84,7 @@ def perturbation_terms(time, event, x, y, xi):
 
 
 def cox(time, event, score):
-    """Wald's z and Schoenfeld's residuals."""
+    """The coefficient over the standard deviation of its perturbation, and the residuals."""
 
     def minus_log_likelihood(beta):
         risk_sets = (time >= time[:, None]) @ np.exp(beta * score)
@@ -94,7 +94,7 @@ def cox(time, event, score):
     low, middle, high = (minus_log_likelihood(beta + k * step) for k in (-1, 0, 1))
     risks = (time >= time[:, None]) * np.exp(beta * score)
     residuals = event * (score - risks @ score / risks.sum(1))
-    return beta * np.sqrt((low - 2 * middle + high) / step**2), residuals
+    return beta * (low - 2 * middle + high) / step**2 / np.linalg.norm(residuals), residuals
 
 
 def auc(truth, score, weight):

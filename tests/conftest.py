@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from ruamel.yaml import YAML
 
 # The first example of a test may compile a kernel, so there is no deadline.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -10,6 +11,10 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
+
+
+def load_yaml(path):
+    return YAML(typ="safe").load(path)
 
 
 @pytest.fixture(scope="session")

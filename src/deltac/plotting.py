@@ -14,7 +14,7 @@ from deltac.atomic import replacing
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
 BAND = {"color": "0.9", "linewidth": 0, "zorder": 0}
-GUIDE = {"color": "0.45", "linewidth": 0.7, "zorder": 1}
+GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.7, "zorder": 1}
 _STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,

@@ -159,7 +159,7 @@ def test_a_fully_verified_stratum_suits_both_ways():
 def test_omitting_rows_equals_dropping_them():
     gone = (D.cluster <= 2) | (D.index == 40)
     kept = D[~gone]
-    omitted = deltac.auc(D.truth, D.x.mask(gone), D.cluster, strata=D.stratum, nan_policy="omit")
+    omitted = deltac.auc(D.truth, D.x, D.cluster, strata=D.stratum.mask(gone), nan_policy="omit")
     assert omitted == deltac.auc(kept.truth, kept.x, kept.cluster, strata=kept.stratum)
 
 

@@ -129,7 +129,7 @@ def test_perturbation_equals_a_direct_sum_over_the_same_draws(name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_perturbation_agrees_with_unos_quadratic_form(name):
-    """They differ by the covariance of (b) with the products of centred multipliers, and no more."""
+    """They differ only by the covariance of (b) with the products of centred multipliers."""
     xi = np.random.default_rng(1).standard_exponential((40_000, len(case(name)[0])))
     a, b = brute.perturbation_terms(*case(name), xi)
     h, weights = brute.h_matrix(*case(name), True)

@@ -1,4 +1,4 @@
-"""Check the config, plan the work, and keep the results folder in order."""
+# Check the config, plan the work, and keep the results folder in order.
 
 import math
 
@@ -22,6 +22,12 @@ outputs = Outputs(plan.scenarios)
 
 def receipts(stage, jobs):
     return [receipt_path(stage, job) for job in jobs]
+
+
+def work_of(batches):
+    """The receipts of these batches and of their population values."""
+    calibrations = {job for batch in batches for job in plan.calibrations_for(batch)}
+    return receipts("calibrate", sorted(calibrations)) + receipts("simulate", batches)
 
 
 def for_html_report(paths, category):

@@ -1,10 +1,10 @@
-"""Summaries → tables, figures and the report. No change here recomputes a replicate."""
+# Summaries → tables, figures and the report. No change here recomputes a replicate.
 
 if plan.published:
 
     rule paper_tables:
         input:
-            receipts("simulate", plan.published_batches),
+            work_of(plan.published_batches),
         output:
             for_html_report(outputs.paper_tables, "Tables"),
         resources:

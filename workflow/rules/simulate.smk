@@ -1,4 +1,4 @@
-"""Config → cells → replicates. A job is named by a digest of its work, so it never goes stale."""
+# Config → cells → replicates. A job is named by a digest of its work, so it never goes stale.
 
 
 rule compile:

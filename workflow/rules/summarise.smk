@@ -1,9 +1,9 @@
-"""Replicates → summaries. `key` is what makes Snakemake notice a changed config or source file."""
+# Replicates → summaries. `key` is what makes Snakemake notice a changed config or source file.
 
 
 rule summarise:
     input:
-        receipts("simulate", plan.batches),
+        work_of(plan.batches),
     output:
         **outputs.summaries,
         receipt=receipt_path("summarise", "all"),

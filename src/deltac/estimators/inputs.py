@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,8 +51,13 @@ def as_numbers(argument: str, values: ArrayLike) -> Floats:
     return array.astype(np.float64, order="C")
 
 
-def as_indicator(argument: str, values: ArrayLike, positive: object) -> Flags | Floats:
-    """Booleans, or 0, 1 and NaN if some are missing. Other codes need the `positive` one named."""
+def as_indicator(
+    argument: Literal["event", "truth"], values: ArrayLike, positive: object
+) -> Flags | Floats:
+    """Booleans, or 0, 1 and NaN if some are missing. Other codes need the `positive` one named.
+
+    Any number of codes can mean censored, but a third code for a truth might mean unverified.
+    """
     array = as_array(argument, values)
     if positive is None and array.dtype.kind in "biuf":
         ones = np.equal(array, 1, order="C")
@@ -73,6 +78,11 @@ def as_indicator(argument: str, values: ArrayLike, positive: object) -> Flags | 
     wanted = 1 if positive is None else _plain(positive)
     if positive is not None and wanted not in found:
         raise InputError(f"{argument} holds {shown}, but never {shown_value(positive)}.")
+    if argument == "truth" and len(set(found)) > 2:
+        raise InputError(
+            f"truth holds {shown}. Use one value for diseased and one for healthy, and leave the "
+            "unverified missing."
+        )
     return np.array([*(label == wanted for label in found), np.nan])[codes]
 
 

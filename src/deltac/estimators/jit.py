@@ -31,6 +31,11 @@ def kernel(function: Function, **options: Any) -> Function:
         _config.CACHE_DIR = callers_folder
 
 
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's decorator for a function written in LLVM's terms, without its misleading type."""
+    return numba.extending.intrinsic(definition)
+
+
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be added in any fixed order, which lets them be vectorised."""
     return kernel(function, fastmath={"reassoc", "nsz"})

@@ -19,6 +19,14 @@ def _band(band: tuple[float, float]) -> str:
     return f"{band[0]:g}–{band[1]:g}%"
 
 
+def _scenario(rows: pd.DataFrame) -> str:
+    return f"scenario {rows['scenario'].iloc[0]}"
+
+
+def _by_method(values: pd.Series, unit: str = "") -> str:
+    return ", ".join(f"{value:.0f}{unit} for {method}" for method, value in values.items())
+
+
 def _cell(row: pd.Series) -> str:
     return ", ".join(labels.phrase(name, row[name]) for name in ("model", "censoring_pct", "n"))
 
@@ -87,8 +95,9 @@ def _harrell(null: pd.DataFrame) -> str:
     worst = rows.loc[rows["reject_5_pct"].idxmax()]
     return (
         f"Where the true C indices are equal, tests of Harrell's C at nominal 5% rejected "
-        f"{', and '.join(parts)}. The highest rate is in {worst['scenario']} ({_cell(worst)}), where "
-        f"the statistics tend to {fixed(worst['limit_c_x'], 3)} and {fixed(worst['limit_c_y'], 3)}."
+        f"{', and '.join(parts)}. The highest rate is in {worst['scenario']} ({_cell(worst)}), "
+        f"where the statistics tend to {fixed(worst['limit_c_x'], 3)} and "
+        f"{fixed(worst['limit_c_y'], 3)}."
     )
 
 
@@ -99,10 +108,10 @@ def _level(rows: pd.DataFrame) -> str:
     counts = (
         held.groupby(rows["method"], sort=False).sum().sort_values(ascending=False, kind="stable")
     )
+    cells = rows["method"].value_counts().max()
     text = (
-        f"In {rows['scenario'].iloc[0]}, the cells out of {rows['method'].value_counts().max()} with "
-        f"a type I error within {_band(LEVEL_BAND)} number "
-        f"{', '.join(f'{count} for {method}' for method, count in counts.items())}."
+        f"In {_scenario(rows)}, the type I error lies within {_band(LEVEL_BAND)} in this many of "
+        f"the {cells} cells: {_by_method(counts)}."
     )
     if rows["replicates"].min() < _ENOUGH_TO_RANK:
         return (
@@ -111,16 +120,16 @@ def _level(rows: pd.DataFrame) -> str:
     if len(counts) > 1 and counts.iloc[0] > counts.iloc[1]:
         text += f" By this count, {counts.index[0]} holds its level best."
         missed = rows[~held & (rows["method"] == counts.index[0])].nlargest(4, "reject_5_pct")
-        cells = [f"{fixed(row['reject_5_pct'], 1)}% ({_cell(row)})" for _, row in missed.iterrows()]
-        text += f" Its highest rates outside the band are {'; '.join(cells)}." * bool(cells)
+        worst = [f"{fixed(row['reject_5_pct'], 1)}% ({_cell(row)})" for _, row in missed.iterrows()]
+        text += f" Its highest rates outside the band are {'; '.join(worst)}." * bool(worst)
     return text
 
 
 def _power(rows: pd.DataFrame) -> str:
     means = rows.groupby("method", sort=False)["reject_5_pct"].mean()
     text = (
-        f"In {rows['scenario'].iloc[0]}, where the true difference is {_span(rows['true_delta'], 3)}, "
-        f"mean power at 5% is {', '.join(f'{fixed(rate, 0)}% for {m}' for m, rate in means.items())}."
+        f"In {_scenario(rows)}, where the true difference is {_span(rows['true_delta'], 3)}, "
+        f"mean power at 5% is {_by_method(means, '%')}."
     )
     wrong = rows[
         rows["delta"] * rows["true_delta"] < -3 * rows["delta_mcse"] * rows["true_delta"].abs()
@@ -129,8 +138,7 @@ def _power(rows: pd.DataFrame) -> str:
         counts = wrong.groupby("method", sort=False).size()
         text += (
             " A rejection can favour the wrong score: the mean difference has the wrong sign in "
-            f"{', '.join(f'{count} for {method}' for method, count in counts.items())} of the "
-            f"{rows['method'].value_counts().max()} cells."
+            f"some cells ({_by_method(counts)})."
         )
     return text
 
@@ -138,7 +146,7 @@ def _power(rows: pd.DataFrame) -> str:
 def _auc(rows: pd.DataFrame) -> str:
     by_method = dict(list(rows.groupby("method", sort=False)))
     coverage = [f"{_span(own['coverage_pct'])}% for {method}" for method, own in by_method.items()]
-    text = f"In {rows['scenario'].iloc[0]}, 95% intervals covered {'; '.join(coverage)}."
+    text = f"In {_scenario(rows)}, 95% intervals covered {'; '.join(coverage)}."
     correlated = rows[(rows["param_rho_disease"] > 0) & (rows["param_rho_test"] > 0)]
     for method in ("independent", "cluster"):
         ratios = correlated[correlated["method"] == method].groupby("clusters")["se_ratio"].mean()

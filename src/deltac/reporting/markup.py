@@ -27,7 +27,7 @@ _LATEX = str.maketrans(
         "ᵧ": "$_Y$",
     }
 )
-_PREAMBLE = r"""% Compile this file alone, or \input it into a document that loads booktabs and longtable.
+_PREAMBLE = r"""% Compile this alone, or \input it after loading booktabs and longtable.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\deltacend{}\else
 \documentclass{article}\usepackage{booktabs,longtable}\usepackage[landscape,margin=12mm]{geometry}
 \def\deltacend{\end{document}}\begin{document}\fi

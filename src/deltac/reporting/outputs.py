@@ -1,4 +1,4 @@
-"""The paths of a study's committed results. The Snakefile needs them before anything is computed."""
+"""The paths of a study's committed results, which the Snakefile needs before computing."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,9 @@ class Outputs:
             "auc": "results/auc_summary.parquet",
             "profiles": "results/concordance_over_time.parquet",
         }
-        self.paper_tables, self.scenario_tables, self.scenario_figures = [], [], []
+        self.paper_tables: list[str] = []
+        self.scenario_tables: list[str] = []
+        self.scenario_figures: list[str] = []
         for scenario in scenarios:
             stem = table_stem(scenario.name)
             csv = self.paper_tables if scenario.published_table else self.scenario_tables

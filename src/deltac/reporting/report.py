@@ -44,12 +44,12 @@ def _image(stem: str, description: str) -> str:
 def _reproduction(summary: pd.DataFrame, numbers: pd.DataFrame) -> list[str]:
     blocks = [
         "## The published numbers",
-        "For each number in Tables 1–4 of Han, Zhang and Shao (2017), z is the reproduced value minus "
-        "the published one, over a standard error that holds both studies' Monte Carlo error and the "
-        f"paper's rounding. A number **agrees** if \\|z\\| ≤ {reproduction.LIMIT:g}. Any other is "
-        "**explained** if there is evidence of a named cause for that very number, and otherwise "
-        "**differs**. The causes are inferences from the paper's numbers; the authors' code was not "
-        "available. Every number is in `reproduction.parquet`.",
+        "For each number in Tables 1–4 of Han, Zhang and Shao (2017), z is the reproduced value "
+        "minus the published one, over a standard error that holds both studies' Monte Carlo error "
+        f"and the paper's rounding. A number **agrees** if \\|z\\| ≤ {reproduction.LIMIT:g}. Any "
+        "other is **explained** if there is evidence of a named cause for that very number, and "
+        "otherwise **differs**. The causes are inferences from the paper's numbers; the authors' "
+        "code was not available. Every number is in `reproduction.parquet`.",
         _image(outputs.study_figure_stem("reproduction"), "Published against reproduced numbers"),
     ]
     counts = numbers.groupby(["table", "model", "method"])["verdict"].value_counts().unstack()
@@ -110,9 +110,9 @@ def _listed(numbers: pd.DataFrame, with_evidence: bool) -> str:
 def _population(summary: pd.DataFrame) -> list[str]:
     blocks = [
         "## What Harrell's C estimates",
-        "Harrell's C tends to a limit B, which averages a score's concordance over time with weights "
-        "that censoring sets. The limits, true values and weights here are population values, found "
-        "by numerical integration.",
+        "Harrell's C tends to a limit B, which averages a score's concordance over time with "
+        "weights that censoring sets. The limits, true values and weights here are population "
+        "values, found by numerical integration.",
         _image(outputs.study_figure_stem("limits"), "Simulated C over its limit and the true C"),
         _image(outputs.study_figure_stem("mechanism"), "Concordance and weight over time"),
     ]

@@ -76,8 +76,7 @@ def _paper_table(rows: pd.DataFrame) -> Table:
         lines[-1] += [text(record) for record in records for _, text in measures]
     errors = [rows[f"{name}_mcse"].max() for name in PAPER_QUANTITIES]
     notes = [
-        f"The α columns give the percent of replicates that reject equality"
-        f"{'' if labels.rate_name(rows) == 'Rejected' else ': the ' + _lower(labels.rate_name(rows))}.",
+        f"{labels.rate_name(rows)}: the α columns give the percent that reject equality.",
         f"Monte Carlo errors are at most {fixed(max(errors[:3]), 4)} for the C columns and "
         f"{fixed(max(errors[3:]), 1)} points for the rates.",
         _FAILURES,
@@ -86,10 +85,6 @@ def _paper_table(rows: pd.DataFrame) -> Table:
     spanners = [""] * len(keys) + [method for method in methods for _ in measures]
     lines = without_repeats(lines, len(keys) - 1)
     return Table(_caption(rows), header, lines, len(keys), notes, spanners * (len(methods) > 1))
-
-
-def _lower(name: str) -> str:
-    return name[0].lower() + name[1:]
 
 
 def _performance_table(rows: pd.DataFrame) -> Table:
@@ -179,8 +174,8 @@ def propositions_table(summary: pd.DataFrame) -> Table:
     error = null[[f"{name}_error" for name in scores]].max().max()
     caption = (
         "Propositions 1 and 2 of Han, Zhang and Shao (2017), in the cells whose true C indices are "
-        "equal. Harrell's statistics tend to Bₓ and Bᵧ, and these are equal only if the two sides of "
-        "equation (8) are. Each side is the share of a score's concordant pairs that censoring "
+        "equal. Harrell's statistics tend to Bₓ and Bᵧ, and these are equal only if the two sides "
+        "of equation (8) are. Each side is the share of a score's concordant pairs that censoring "
         "leaves comparable."
     )
     notes = [

@@ -86,7 +86,7 @@ def draw(cell: Cell, truth: Truth, replicates: range) -> Columns:
 
 def analyse(cell: Cell, data: Columns, analysis: Analysis) -> Columns:
     weighted = analysis.method != COMPLETE_CASE
-    method = METHODS[analysis.method if weighted else "cluster_jackknife"]
+    method = METHODS[analysis.method if weighted else "cluster"]
     verified = np.flatnonzero(data["verified"])
     per_row = np.bincount(data["row"][verified], minlength=data["row"][-1] + 1)
     filled = np.arange(max(per_row.max(), 1)) < per_row[:, None]
@@ -96,7 +96,7 @@ def analyse(cell: Cell, data: Columns, analysis: Analysis) -> Columns:
         rows[filled] = data[name][verified]
         return rows
 
-    weight = 1 / padded("probability", np.inf) if weighted else filled * 1.0
+    weight = 1 / padded("probability", np.inf) if weighted else filled.astype(np.float64)
     units = Units(padded("diseased"), padded("cluster").astype(np.uint32), weight, cell.n)
     units = units if method.clustered else units.each_alone()
     (x, y, difference), counts = estimate(units, [padded("x"), padded("y")], method)
@@ -118,7 +118,7 @@ def tidy(units: Columns) -> Columns:
 
 
 _LABELS = {name: method.label for name, method in METHODS.items()}
-_LABELS[COMPLETE_CASE] = "Complete cases, cluster jackknife"
+_LABELS[COMPLETE_CASE] = "Complete cases, cluster variance"
 
 AUC = Kind(
     name="auc",

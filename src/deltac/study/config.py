@@ -14,6 +14,7 @@ from pydantic import (
     Field,
     ValidationError,
 )
+from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
@@ -35,7 +36,7 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-def _whole(value: Any) -> Any:
+def _number(value: Any) -> Any:
     """YAML reads 1e6 as text, and `true` must not pass for 1."""
     if isinstance(value, bool):
         raise ValueError("give a number")
@@ -68,13 +69,27 @@ def _file_name(name: str) -> str:
     return name
 
 
+class _AloneOrListed:
+    """Tells editors that a list of one may be written without its brackets."""
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: Any) -> dict[str, Any]:
+        listed = handler(core)
+        return {"anyOf": [listed["items"], listed]}
+
+
 Item = TypeVar("Item")
 OneOrMore = Annotated[
-    list[Item], Field(min_length=1), BeforeValidator(_listed), AfterValidator(_distinct)
+    list[Item],
+    Field(min_length=1),
+    BeforeValidator(_listed),
+    AfterValidator(_distinct),
+    _AloneOrListed(),
 ]
-Number = Annotated[float, BeforeValidator(_whole), Field(allow_inf_nan=False)]
-Whole = Annotated[int, BeforeValidator(_whole)]
-Size = Annotated[Whole, Field(ge=SMALLEST_N, le=MAX_N)]
+_NUMBER = BeforeValidator(_number)
+Number = Annotated[float, Field(allow_inf_nan=False), _NUMBER]
+Count = Annotated[int, Field(ge=0), _NUMBER]
+Size = Annotated[int, Field(ge=SMALLEST_N, le=MAX_N), _NUMBER]
+Duration = Annotated[float, Field(ge=1e-9, allow_inf_nan=False), _NUMBER]
 Parameter = Annotated[float | Literal["solve"], BeforeValidator(_parameter)]
 
 
@@ -94,19 +109,22 @@ def _long_form(value: Any) -> Any:
     return value if isinstance(value, Mapping) else {"percent": value}
 
 
+_LONG_OR_SHORT = BeforeValidator(_long_form, json_schema_input_type=Censoring | list[float] | float)
+
+
 class Settings(Strict):
     """Set for the whole study, and overridden by any scenario."""
 
-    replicates: Annotated[Whole, Field(ge=1, le=MAX_REPLICATES)] = 5000
-    alphas: OneOrMore[Annotated[Number, Field(gt=0, lt=1)]] = [0.05, 0.10]
-    horizon: Annotated[Number, Field(gt=0)] | None = None
-    time_resolution: Annotated[Number, Field(ge=1e-9)] | None = None
+    replicates: Annotated[int, Field(ge=1, le=MAX_REPLICATES), _NUMBER] = 5000
+    alphas: OneOrMore[Annotated[float, Field(gt=0, lt=1), _NUMBER]] = [0.05, 0.10]
+    horizon: Duration | None = None
+    time_resolution: Duration | None = None
 
 
 class Scenario(Settings):
     model: OneOrMore[str]
     parameters: dict[str, OneOrMore[Parameter]] = {}
-    censoring: dict[str, Annotated[Censoring, BeforeValidator(_long_form)]] = {}
+    censoring: dict[str, Annotated[Censoring, _LONG_OR_SHORT]] = {}
     n: OneOrMore[Size] | None = None
     clusters: OneOrMore[Size] | None = None
     methods: OneOrMore[str]
@@ -119,11 +137,16 @@ class Scenario(Settings):
 
 class Config(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    seed: Annotated[Whole, Field(ge=0)] = 2017
-    keep_datasets: Annotated[Whole, Field(ge=0)] | Literal["all"] = 3
+    seed: Count = 2017
+    keep_datasets: Count | Literal["all"] = 3
     scenarios: Annotated[
         dict[Annotated[str, AfterValidator(_file_name)], Scenario], Field(min_length=1)
     ]
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors: workflow/schemas/config.schema.json."""
+    return {"$schema": GenerateJsonSchema.schema_dialect, **Config.model_json_schema()}
 
 
 def read_config(values: Mapping[str, Any], files: Iterable[str | Path] = ()) -> Config:

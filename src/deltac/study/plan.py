@@ -17,7 +17,7 @@ from deltac.simulation.cells import Analysis, Cell
 
 FORMAT_VERSION = 1
 MAX_FITS = 200_000_000
-MAX_CORE_HOURS = 1000
+MAX_CORE_HOURS = 100
 MAX_KEPT_SUBJECTS = 1_000_000_000
 NUMERICAL_PACKAGES = ("numpy", "scipy", "numba", "llvmlite")
 _PART_REPLICATES = 5000

@@ -92,20 +92,31 @@ def _check_kind(given: config.Scenario, references: list[str]) -> Kind:
 
 def _count_cells(given: config.Scenario) -> int:
     levels = sum(len(law.percent) for law in given.censoring.values()) or 1
-    lists = [given.model, given.n or given.clusters or [], *given.parameters.values()]
+    lists: list[list[Any]] = [
+        given.model,
+        given.n or given.clusters or [],
+        *given.parameters.values(),
+    ]
     return levels * math.prod(map(len, lists))
 
 
 def _rows(given: config.Scenario, references: list[str], kind: Kind, seed: int) -> Iterator[Row]:
     """In the order of the paper's tables."""
     populations = [(model, each) for model in references for each in _grid(given, model)]
-    reading = (None, None) if kind is auc.AUC else (given.horizon, given.time_resolution)
-    for law, censoring in (given.censoring or {"none": config.Censoring(percent=[0])}).items():
+    horizon, resolution = (
+        (None, None) if kind is auc.AUC else (given.horizon, given.time_resolution)
+    )
+    for law, censoring in (
+        given.censoring or {"none": config.Censoring.model_construct(percent=[0])}
+    ).items():
         options = _law_options(law, censoring) if given.censoring else {}
         sizes = given.n or given.clusters or []
         for n, (model, parameters), percent in product(sizes, populations, censoring.percent):
-            censored = (law, options, percent) if percent else ("none", None, 0.0)
-            cell = Cell(seed, model, parameters, n, *censored, *reading)
+            cell = Cell(seed, model, parameters, n, horizon=horizon, time_resolution=resolution)
+            if percent:  # at 0% every law is the same cell
+                cell = cell._replace(
+                    censoring=law, censoring_options=options, censoring_pct=percent
+                )
             for method in given.methods:
                 refit_cox = given.refit_cox and method == "ipcw_perturbation"
                 yield Row(cell, law, Analysis(method, given.orientation, refit_cox))

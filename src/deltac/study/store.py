@@ -58,7 +58,8 @@ def summary_path(scenario: Scenario) -> Path:
 
 
 def cell_name(cell: Cell) -> str:
-    return f"{cell.model_name}_{cell.censoring}{cell.censoring_pct:g}_n{cell.n}_{engine.identity(cell)[:8]}"
+    censoring = f"{cell.censoring}{cell.censoring_pct:g}"
+    return f"{cell.model_name}_{censoring}_n{cell.n}_{engine.identity(cell)[:8]}"
 
 
 def dataset_path(cell: Cell, replicates: int) -> Path:

@@ -45,7 +45,8 @@ def auc(
         covariates: Estimate it by logistic regression on these, as units × variables.
         complete_case: Use the verified rows alone, unweighted. Beware of verification bias.
         truth_value: The value that marks disease, if `truth` has other codes than 0 and 1.
-        nan_policy: "omit" leaves out the units that lack anything but their truth.
+        nan_policy: "omit" leaves out the units that lack a value. Unverified units need no score
+            and no probability.
 
     Raises:
         InputError: An argument cannot be used.

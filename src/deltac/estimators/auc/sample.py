@@ -66,11 +66,12 @@ def read_sample(
         inputs.refuse_any(name, np.isinf(column), column, "not finite.")
 
     unverified = np.isnan(status)
+    for name in {*scores, "probability"} & columns.keys():
+        if unverified.any():  # they count towards the first phase even without these values
+            columns[name] = np.where(unverified & np.isnan(columns[name]), 1.0, columns[name])
     if "probability" in columns:
-        pi = columns["probability"]
-        why = "a probability must be above 0 and at most 1."
+        pi, why = columns["probability"], "a probability must be above 0 and at most 1."
         inputs.refuse_any("probability", (pi <= 0) | (pi > 1), pi, why)
-        columns["probability"] = np.where(unverified & np.isnan(pi), 1.0, pi)  # never used
     elif unverified.any() and design.strata is None and design.covariates is None:
         _require_complete_case(design, int(unverified.sum()), len(status))
 
@@ -109,7 +110,9 @@ def _columns(
         if table.shape[1] > MAX_COVARIATES:
             raise InputError(f"covariates must be units × at most {MAX_COVARIATES} variables.")
         numbers |= {f"covariates[{k}]": column for k, column in enumerate(table.T)}
-    columns = {name: inputs.as_numbers(name, values) for name, values in numbers.items()}
+    columns: dict[str, Any] = {
+        name: inputs.as_numbers(name, values) for name, values in numbers.items()
+    }
     labels = {}
     for name, values in ("cluster", design.cluster), ("strata", design.strata):
         if values is not None:

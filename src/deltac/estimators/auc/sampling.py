@@ -80,7 +80,8 @@ class Logistic(Known):
 
 def _solve_information(x: Floats, pi: Floats, right: Floats) -> Floats:
     """Least squares, because a fully verified group or a repeated covariate makes it singular."""
-    return np.linalg.lstsq(x.T @ (x * (pi * (1 - pi))[:, None]), right, rcond=1e-14)[0]
+    information = x.T @ (x * (pi * (1 - pi))[:, None])
+    return np.asarray(np.linalg.lstsq(information, right, rcond=1e-14)[0], np.float64)
 
 
 def _maximise_likelihood(design: Floats, verified: Flags) -> Floats:

@@ -8,16 +8,20 @@ from numpy.typing import NDArray
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import kernel
 from deltac.estimators.survival.cohorts import Cohorts
+from deltac.estimators.survival.weights import row_dot
 
 _MOST_STEPS = 30
 _TOLERANCE = 1e-3  # the last Newton step, relative to the coefficient
-_CERTAIN_Z, _ROUGH_TOLERANCE = 7.0, 0.1  # past here Φ(−|z|) is zero to nine places
+_CERTAIN_Z, _ROUGH_TOLERANCE = 7.0, 0.1  # past this Wald statistic the sign is not in doubt
 _LARGEST_EXPONENT = 600.0
 
 
 class CoxFit(NamedTuple):
-    z: Floats  # Wald's; infinite where the likelihood has no maximum, as the sign is then certain
-    residuals: Floats  # Schoenfeld's, in time order and to scale; 0 for the censored
+    """Uno perturbs the coefficient β to β + Σ ξ_k U_k / I, with U Schoenfeld's residuals and I the
+    information. In units of its own standard deviation that is z + Σ ξ_k residual_k."""
+
+    z: Floats  # infinite where the likelihood has no maximum, as the sign is then certain
+    residuals: Floats  # in time order, with a sum of squares of 1
 
 
 def fit_cox(cohorts: Cohorts, score: Floats) -> CoxFit:
@@ -40,7 +44,7 @@ def fit_cox(cohorts: Cohorts, score: Floats) -> CoxFit:
         wald = (beta + step) * np.sqrt(information * informative)
         tolerance = np.where(np.abs(wald) > _CERTAIN_Z, _ROUGH_TOLERANCE, _TOLERANCE)
         settled = informative & (np.abs(step) <= tolerance * np.abs(beta) + 1e-12)
-        z[fitting[settled]] = wald[settled]
+        z[fitting[settled]] = ((beta + step) * information)[settled]
         low, high = np.where(slope > 0, beta, low), np.where(slope < 0, beta, high)
         beta = np.where((low < beta + step) & (beta + step < high), beta + step, (low + high) / 2)
         fitting, beta, low, high = (
@@ -48,7 +52,8 @@ def fit_cox(cohorts: Cohorts, score: Floats) -> CoxFit:
         )
         if not len(fitting):
             break
-    return CoxFit(z, residuals)
+    length = np.maximum(np.sqrt(row_dot(residuals, residuals)), 1e-100)
+    return CoxFit(z / length, residuals / length[:, None])
 
 
 @kernel

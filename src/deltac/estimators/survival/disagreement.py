@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Floats, Indices
-from deltac.estimators.jit import kernel
+from deltac.estimators.jit import intrinsic, kernel
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.sign_tree import empty_tree, insert, look_up
 from deltac.estimators.survival.sweeps import rank_count
@@ -100,7 +99,7 @@ def _sign_products(x: Indices, y: Indices, block_end: Indices) -> Floats:
     products = np.zeros(len(x))
     members = np.arange(len(x), dtype=np.uint32)
     for bit in reversed(range(int(x.max()).bit_length())):
-        prefix = x[members] >> bit
+        prefix = (x[members] >> bit).astype(np.uint32, copy=False)
         products[members] += _split_products(prefix, y[members], members, block_end[members])
         upper = prefix & 1 == 1
         members = np.concatenate([members[~upper], members[upper]])

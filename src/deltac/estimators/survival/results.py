@@ -43,7 +43,7 @@ class Estimand:
             return []
         return [
             "What Harrell's C estimates depends on the censoring, so two equally good scores can "
-            "differ in it; ipcw_jackknife does not have this fault."
+            "differ in it; the IPCW methods correct for this."
         ]
 
 

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from deltac.estimators.arrays import Floats
-from deltac.estimators.jit import kernel
+from deltac.estimators.jit import intrinsic, kernel
 
 _BITS = 3
 _WIDTH = 1 << _BITS

@@ -33,6 +33,7 @@ def scenario(drawing: Figure, rows: pd.DataFrame) -> None:
     is_auc = "clusters" in rows
     measure = "coverage_pct" if is_auc else "reject_5_pct"
     along, apart = _layout(rows)
+    rows = rows.sort_values(apart, key=lambda column: pd.factorize(column)[0], kind="stable")
     groups = list(rows.groupby(apart, sort=False, dropna=False)) if apart else [((), rows)]
     shown = groups[:_MOST_PANELS]
     columns = rows[apart[-1]].nunique() if len(apart) > 1 else len(shown)

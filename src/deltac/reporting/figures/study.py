@@ -35,7 +35,7 @@ def limits(drawing: Figure, rows: pd.DataFrame) -> None:
             style, name = plotting.series(number), score.upper()
             colour = style["color"]
             (entries[f"{name}: mean simulated Ĉ"],) = axes.plot(
-                percent, own[f"c_{score}"], ls="", ms=4.5, **style
+                percent, own[f"c_{score}"], ls="", ms=6 - 2.5 * number, **style
             )
             (entries[f"{name}: limit B"],) = axes.plot(
                 percent, own[f"limit_c_{score}"], color=colour, marker="_"
@@ -65,7 +65,7 @@ def mechanism(drawing: Figure, profiles: pd.DataFrame) -> None:
             (entries[f"score {score.upper()}"],) = top.plot(
                 100 * by_time["quantile"],
                 by_time[f"c_{score}"],
-                markevery=4,
+                markevery=(2 * number, 4),
                 **plotting.series(number),
             )
         top.axhline(0.5, **plotting.GUIDE)

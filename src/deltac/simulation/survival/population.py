@@ -8,8 +8,8 @@ from deltac.errors import ConfigError
 from deltac.estimators.arrays import Floats
 from deltac.simulation.cells import Cell, Truth
 from deltac.simulation.models import find
-from deltac.simulation.survival.models import MODELS
 from deltac.simulation.survival.censoring import LAWS
+from deltac.simulation.survival.models import MODELS
 from deltac.simulation.survival.quadrature import PairCounts, count_pairs, sobol, subjects
 from deltac.simulation.survival.solve import solve
 

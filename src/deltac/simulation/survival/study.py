@@ -6,8 +6,8 @@ from deltac.estimators.survival.api import compare
 from deltac.estimators.survival.methods import METHODS
 from deltac.simulation.cells import Analysis, Cell, Columns, Kind, Truth
 from deltac.simulation.models import find
-from deltac.simulation.survival.models import MODELS
 from deltac.simulation.survival.censoring import LAWS
+from deltac.simulation.survival.models import MODELS
 from deltac.simulation.survival.population import populate
 from deltac.simulation.survival.quadrature import subjects
 

@@ -66,8 +66,7 @@ def _sign_variance(pairs: Pairs, slopes: Floats) -> Floats:
     for side, score, c in zip((1, -1), pairs.cohorts.scores, pairs.c, strict=False):
         z, residuals = fit_cox(pairs.cohorts, score)
         flip, density = ndtr(-np.abs(z)), np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-        length = np.maximum(np.sqrt(row_dot(residuals, residuals)), np.finfo(float).tiny)
-        covariance = -density * np.sign(z) * row_dot(slopes, residuals) / length
+        covariance = -density * np.sign(z) * row_dot(slopes, residuals)
         jump = side * (1 - 2 * c)
         variance += jump**2 * flip * (1 - flip) + 2 * jump * covariance
     return variance

@@ -1,0 +1,1 @@
+"""Time deltac beside its peers: `python -m benchmarks`. See docs/benchmarks.md."""

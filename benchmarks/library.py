@@ -1,0 +1,94 @@
+"""The library beside its peers. Our times include checking the input and the p-value."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+import deltac
+from benchmarks import peers
+from benchmarks.timing import KINDS, SIZES, cohorts, ratio, seconds, shown
+from deltac.estimators.sorting import sort_rows
+from deltac.estimators.survival.methods import METHODS
+from deltac.reporting.markup import Table
+
+DEFAULT = "ipcw_jackknife"
+LABELS = ["n", "Data"]
+
+
+def _test(*cohort, method):
+    return lambda: deltac.compare(*cohort, method).pvalue
+
+
+def _sorts(time, event, x, y):
+    time, event, x, y = np.atleast_2d(time, event, x, y)
+    return lambda: (sort_rows(time, event), sort_rows(x), sort_rows(y))
+
+
+def _cases(sizes, subjects):
+    for n, (ties, censored) in product(sizes, KINDS):
+        batch = cohorts((max(1, subjects // n), n), ties, censored)
+        yield [f"{n:,}", f"{ties}, {censored}%"], batch, list(zip(*batch, strict=True))
+
+
+def _warm_up():
+    for method in METHODS:
+        deltac.compare(*cohorts(7000, "tied", 20), method, draws=2)
+
+
+def single_calls():
+    _warm_up()
+    rows = []
+    for labels, _, samples in _cases(SIZES, 10_000):
+        ours = {m: seconds([_test(*sample, method=m) for sample in samples]) for m in METHODS}
+        peer = seconds([peers.survival(*sample) for sample in samples])
+        floor, r = seconds([_sorts(*sample) for sample in samples]), peers.r_seconds(samples[0])
+        times = map(shown, [floor, *ours.values(), peer, r])
+        rows.append([*labels, *times, ratio(min(peer, r or peer), ours[DEFAULT])])
+    header = [*LABELS, "Sorts", *METHODS, "survival", "R", "Default's lead"]
+    return Table("One call on two scores.", header, rows, 2)
+
+
+def batches():
+    _warm_up()
+    rows = []
+    for labels, batch, samples in _cases(SIZES[:2], 200_000):
+        ours = {m: seconds([_test(*batch, method=m)]) / len(samples) for m in METHODS}
+        peer = seconds([peers.survival(*sample) for sample in samples])
+        times = map(shown, [seconds([_sorts(*batch)]) / len(samples), *ours.values(), peer])
+        rows.append([*labels, *times, ratio(peer, ours[DEFAULT])])
+    header = [*LABELS, "Sorts", *METHODS, "survival", "Default's lead"]
+    return Table("Per replicate, in batches of 200,000 subjects.", header, rows, 2)
+
+
+def one_score():
+    rows = []
+    for labels, _, samples in _cases(SIZES, 10_000):
+        samples = [sample[:3] for sample in samples]
+        ours = seconds([partial(deltac.concordance, *s, "harrell_jackknife") for s in samples])
+        theirs = {
+            name: seconds([peer(*sample) for sample in samples])
+            for name, peer in peers.ONE_SCORE.items()
+            if name != "scikit-survival" or len(samples[0][0]) <= 10**4  # it takes n² time
+        }
+        times = map(shown, [ours, *map(theirs.get, peers.ONE_SCORE)])
+        rows.append([*labels, *times, ratio(theirs["fast-cindex"], ours)])
+    header = [*LABELS, "deltac", *peers.ONE_SCORE, "Lead on fast-cindex"]
+    return Table("One score's Harrell C. Only deltac and survival give its error.", header, rows, 2)
+
+
+def aucs():
+    rows = []
+    for n, ties in product((10**5, 10**6), ("continuous", "tied")):
+        rng = np.random.default_rng(n)
+        truth, cluster = (rng.random(n) < 0.3).astype(int), rng.integers(n // 4, size=n)
+        x, y = np.round(rng.normal(truth, 1, (2, n)), 0 if ties == "tied" else 15)
+        sample = truth, x, y, cluster, rng.choice([0.2, 0.5, 0.9], n // 4)[cluster]
+        weighted = seconds([partial(deltac.compare_auc, *sample)])
+        peer = seconds([peers.survival_auc(*sample)])
+        plain = seconds([partial(deltac.compare_auc, truth, x, y, method="cluster")])
+        delong = [seconds([partial(test, truth, x, y)]) for test in peers.DELONG.values()]
+        rows.append([f"{n:,}", ties, shown(weighted), shown(peer), ratio(peer, weighted)])
+        rows[-1] += [*map(shown, [plain, *delong]), ratio(min(delong), plain)]
+    header = [*LABELS, "Weights and clusters", "survival", "Lead", "DeLong", *peers.DELONG, "Lead"]
+    return Table("Comparing two AUCs.", header, rows, 2)

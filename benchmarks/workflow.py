@@ -1,0 +1,116 @@
+"""The real workflow on two cores, in folders made by `deltac init`."""
+
+import json
+import tempfile
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+import numpy as np
+from ruamel.yaml import YAML
+
+from benchmarks import peers
+from benchmarks.timing import SIZES, program, ratio, seconds, shown
+from deltac.estimators.survival.methods import METHODS
+from deltac.reporting.markup import Table
+from deltac.simulation import engine
+from deltac.study import store
+from deltac.study.config import read_config
+from deltac.study.plan import Plan
+from deltac.study.scenarios import expand
+
+CONFIG = Path("config/config.yaml")
+SMALL = {
+    "model": "threshold",
+    "censoring": {"exponential": [20, 80]},
+    "n": 100,
+    "methods": "ipcw_jackknife",
+}
+SUMMARY = "results/summary.parquet"
+
+
+@contextmanager
+def new_study(scenarios=None):
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        program("deltac", "init", ".", "--paper")
+        if scenarios:
+            CONFIG.write_text(json.dumps({"scenarios": scenarios}))
+        yield
+
+
+def snakemake(*targets, **environment):
+    return program("snakemake", *targets, "--cores", 2, **environment)
+
+
+def _peer_seconds_for_the_tables():
+    """The peer on the first 100 replicates of every cell, scaled to all of them."""
+    plan = Plan(expand(read_config(YAML(typ="safe").load(CONFIG)), []), 0)
+    total = 0
+    for part in (part for batch in plan.published_batches for part in plan.batches[batch]):
+        truth, timewt = (
+            store.read_truth(part.cell),
+            "n/G2" if METHODS[part.analysis.method].ipcw else "n",
+        )
+        samples = [engine.dataset(part.cell, truth, k).values() for k in range(100)]
+        total += len(part.replicates) * seconds(
+            [peers.survival(*s, timewt=timewt) for s in samples]
+        )
+    return total
+
+
+def study():
+    runs = {}
+    with new_study(), tempfile.TemporaryDirectory() as empty:
+        script = "from deltac.study.compute import compile_kernels as c; c('survival'); c('auc')"
+        runs["Compile every kernel of the study, on one core"] = program(
+            "python", "-c", script, NUMBA_CACHE_DIR=empty
+        )
+        program("python", "-c", script)
+        snakemake("--dry-run")
+        tables = runs["snakemake tables"] = snakemake("tables")
+        peer = _peer_seconds_for_the_tables()
+    with new_study():
+        runs["The whole default study"] = snakemake()
+        runs["The same again, with nothing to do"] = snakemake()
+        config = YAML(typ="safe").load(CONFIG)
+        config["scenarios"]["added"] = SMALL | {"parameters": {"tau": 1.5}}
+        CONFIG.write_text(json.dumps(config))
+        runs["After adding a small scenario"] = snakemake()
+    for count in 2, 20:
+        grid = {
+            "parameters": {"tau": np.linspace(0.5, 1, count).tolist()},
+            "n": [50, 100, 150, 200, 250],
+        }
+        with new_study(
+            {"grid": SMALL | grid | {"censoring": {"exponential": list(range(5, 55, 5))}}}
+        ):
+            runs[f"{50 * count:,} cells of 5,000 replicates"] = snakemake()
+    for replicates in 10**5, 10**6:
+        with new_study(
+            {"one": SMALL | {"censoring": {"exponential": 50}, "n": 500, "replicates": replicates}}
+        ):
+            runs[f"One cell of {replicates:,} replicates, n = 500"] = snakemake()
+    script = "import deltac; from benchmarks.timing import cohorts; deltac.compare(*cohorts(10**7, '', 20))"
+    runs["Library: make and compare 10,000,000 subjects"] = program("python", "-c", script)
+    rows = [[name, shown(wall), f"{memory:,.0f} MB"] for name, (wall, memory) in runs.items()]
+    caption = (
+        f"The workflow on two cores. For the fits of the tables alone, survival needs {shown(peer)}: "
+        f"a lead of {ratio(peer, tables[0])}."
+    )
+    return Table(caption, ["Run", "Wall time", "Largest process"], rows)
+
+
+def sizes():
+    rows = []
+    for n in SIZES:
+        replicates = max(1, 50_000 // n)
+        rows.append([f"{n:,}", f"{replicates:,}"])
+        for method in METHODS:
+            continuous = SMALL | {"n": n, "methods": method, "replicates": replicates}
+            with new_study(
+                {"continuous": continuous, "tied": continuous | {"time_resolution": 0.1}}
+            ):
+                rows[-1].append(shown(snakemake(SUMMARY)[0]))
+    caption = (
+        "A new study's summary, over four cells: continuous and tied times, 20% and 80% censored."
+    )
+    return Table(caption, ["n", "Replicates", *METHODS], rows, 2)

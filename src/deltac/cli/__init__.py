@@ -1,0 +1,1 @@
+"""The `deltac` command: a thin shell around the library."""

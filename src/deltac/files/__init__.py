@@ -1,0 +1,1 @@
+"""Read the columns of a user's data file."""

@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import deltac
+from deltac.errors import ConfigError
+from deltac.simulation import engine
+from deltac.simulation.cells import Analysis, Cell
+from deltac.simulation.models import describe
+from deltac.simulation.survival.censoring import LAWS
+
+
+def cell_of(model, law="none", percent=0.0, n=50, horizon=None, **parameters):
+    options = describe(LAWS[law].time).defaults if percent else None
+    return Cell(
+        1, model, engine.find_model(model).defaults | parameters, n, law, options, percent, horizon
+    )
+
+
+def truth_of(cell):
+    return next(engine.kind_of(cell.model).populate([cell]))
+
+
+# The reference values come from adaptive quadrature of the models' densities.
+@pytest.mark.parametrize(
+    "cell, name, x, y, scale",
+    [
+        (cell_of("change_point"), "true_c", 0.656006, 0.656649, None),
+        (cell_of("change_point", tau=8.62282), "true_c", 0.656191, 0.656191, None),
+        (cell_of("change_point", "exponential", 50), "limit_c", 0.694295, 0.569220, 1 / 0.102626),
+        (cell_of("threshold"), "true_c", 0.802240, 0.802251, None),
+        (cell_of("threshold", tau=0.718044), "true_c", 0.802245, 0.802245, None),
+        (cell_of("threshold", "exponential", 50), "limit_c", 0.883991, 0.816927, 1),
+        (cell_of("threshold", "exponential", 80), "limit_c", 0.955659, 0.865691, 1 / 4),
+        (cell_of("threshold", "uniform", 50), "limit_c", 0.879291, 0.811422, 1.593624),
+        (cell_of("threshold", horizon=1), "true_c", 0.836060, 0.798765, None),
+        (cell_of("bivariate_normal"), "true_c", 0.774787, 0.774787, None),
+    ],
+)
+def test_population_values(cell, name, x, y, scale):
+    truth = truth_of(cell)
+    assert (truth[f"{name}_x"], truth[f"{name}_y"]) == approx((x, y), abs=1e-4)
+    assert 0 < truth[f"{name}_x_error"] < 1e-4
+    assert truth["censoring_scale"] == (scale and approx(scale, rel=1e-3))
+
+
+@pytest.mark.parametrize("model, tau", [("change_point", 8.623), ("threshold", 0.718)])
+def test_solve(model, tau):
+    assert round(truth_of(cell_of(model, tau="solve"))["parameters"]["tau"], 3) == tau
+
+
+def test_solve_finds_no_root_in_noise():
+    with pytest.raises(ConfigError, match="no root"):
+        truth_of(cell_of("bivariate_normal", rho="solve"))
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_a_large_sample_meets_its_percentage_and_harrells_limit(law):
+    cell = cell_of("threshold", law, 40, n=200_000)
+    truth = truth_of(cell)
+    data = engine.dataset(cell, truth, 0)
+    assert 1 - data["event"].mean() == approx(0.4, abs=4 * np.sqrt(0.24 / cell.n))
+    for score in "xy":
+        fit = deltac.concordance(data["time"], data["event"], data[score], "harrell_jackknife")
+        assert fit.c == approx(truth[f"limit_c_{score}"], abs=4 * fit.se)
+
+
+def test_equation_8_holds_in_the_control_alone():
+    gaps = {}
+    for model in "bivariate_normal", "change_point", "threshold":
+        truth = truth_of(cell_of(model, "exponential", 50))
+        gaps[model] = abs(truth["seen_x"] - truth["seen_y"])
+    assert gaps.pop("bivariate_normal") < 1e-4 < 0.01 < min(gaps.values())
+
+
+def test_censoring_that_cannot_be_reached(tmp_path):
+    (tmp_path / "cure.py").write_text(
+        "import numpy as np\ndef half_cured(u, x, y):\n"
+        "    return np.where(u < 0.5, u, np.inf), x, y\n"
+    )
+    model = f"{tmp_path}/cure.py:half_cured"
+    assert truth_of(cell_of(model, "exponential", 60))["true_c_x"] == approx(0.5, abs=1e-3)
+    with pytest.raises(ConfigError, match=r"cannot reach 30%.*50%"):
+        truth_of(cell_of(model, "exponential", 30))
+
+
+@pytest.mark.parametrize(
+    "cell", [cell_of("change_point", "uniform", 60, n=700), cell_of("two_phase_clusters", n=700)]
+)
+def test_a_replicate_does_not_depend_on_its_company(cell):
+    truth, kind = truth_of(cell), engine.kind_of(cell.model)
+    analyses = [Analysis(name, "sample") for name in kind.labels if "bootstrap" not in name]
+    whole = engine.run(cell, truth, range(100), analyses)
+    some = engine.run(cell, truth, range(41, 60), analyses[::-1])[::-1]
+    for all_rows, rows in zip(whole, some, strict=True):
+        for name, column in rows.items():
+            assert np.array_equal(all_rows[name][41:60], column, equal_nan=True)
+
+
+@pytest.mark.parametrize("method", engine.AUC.labels)
+def test_the_auc_study_runs_the_librarys_estimator(method):
+    cell = cell_of("two_phase_clusters")
+    (stored,) = engine.run(cell, truth_of(cell), range(10), [Analysis(method)])
+    data = engine.dataset(cell, truth_of(cell), 7)
+    options = {"method": method}
+    if method == "complete_case":
+        options = {"probability": None, "complete_case": True, "method": "cluster"}
+    fit = deltac.compare_auc(**data | options)
+    ours = [stored[name][7] for name in ("c_x", "se_x", "low", "high", "se")]
+    assert ours == approx([fit.auc_x, fit.x.se, *fit.x.confidence_interval(), fit.se])
+
+
+def test_the_auc_design():
+    cell = cell_of("two_phase_clusters", n=50_000, auc_y=0.7, rho_test=0.8)
+    units = engine.AUC.draw(cell, truth_of(cell), range(1))
+    fit = deltac.compare_auc(units["diseased"], units["x"], units["y"], units["cluster"])
+    assert (fit.auc_x, fit.auc_y) == approx((0.8, 0.7), abs=4 * fit.y.se)
+    assert units["diseased"].mean() == approx(0.3, abs=4 * np.sqrt(0.21 / cell.n))
+    assert set(np.bincount(units["cluster"])) == {2, 3, 4, 5, 6}
+
+
+def test_sample_orientation_turns_a_score_below_half():
+    cell = cell_of("change_point", "exponential", 80)
+    analyses = [Analysis("harrell_kang"), Analysis("harrell_kang", "sample")]
+    fixed, turned = engine.run(cell, truth_of(cell), range(200), analyses)
+    assert (fixed["c_y"] < 0.5).any()
+    assert turned["c_y"] == approx(np.maximum(fixed["c_y"], 1 - fixed["c_y"]))
+
+
+def test_time_resolution_cuts_the_same_data():
+    cell = cell_of("threshold")
+    exact, cut = (
+        engine.dataset(cell._replace(time_resolution=r), truth_of(cell), 3) for r in (None, 0.1)
+    )
+    assert cut["time"] == approx(np.floor(exact["time"] * 10) / 10)
