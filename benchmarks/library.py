@@ -32,6 +32,8 @@ def _cases(sizes, subjects):
 
 
 def _warm_up():
+    fast_cindex = peers.ONE_SCORE["fast-cindex"]
+    fast_cindex(*cohorts(100, "tied", 20)[:3])()
     for method in METHODS:
         deltac.compare(*cohorts(7000, "tied", 20), method, draws=2)
 
@@ -62,6 +64,7 @@ def batches():
 
 
 def one_score():
+    _warm_up()
     rows = []
     for labels, _, samples in _cases(SIZES, 10_000):
         samples = [sample[:3] for sample in samples]

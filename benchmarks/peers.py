@@ -10,7 +10,7 @@ import fast_cindex
 import numpy as np
 from lifelines.utils import concordance_index
 from MLstatkit import Delong_test
-from rocauc_comparison import delong_roc_test
+from rocauc_comparison import delong_roc_variance
 from sksurv.metrics import concordance_index_censored
 from survival import r_api
 
@@ -32,7 +32,11 @@ ONE_SCORE = {
     "lifelines": lambda time, event, x: partial(concordance_index, time, -x, event),
     "scikit-survival": lambda time, event, x: partial(concordance_index_censored, event, time, x),
 }
-DELONG = {"rocauc-comparison": delong_roc_test, "MLstatkit": Delong_test}
+DELONG = {
+    # Its paired test fails in its last line under numpy 2.4, so it gets each score's variance.
+    "rocauc-comparison": lambda truth, *scores: [delong_roc_variance(truth, s) for s in scores],
+    "MLstatkit": Delong_test,
+}
 
 
 def r_seconds(cohort):

@@ -1,7 +1,7 @@
 """A method's performance in a cell, each measure beside its Monte Carlo error.
 
-The formulas are those of Morris, White and Crowther (2019). Measures are over the replicates that
-did not fail, and are gathered part by part, so memory does not grow with the replicates.
+Measures are over the replicates that did not fail. They are gathered part by part, so memory does
+not grow with the number of replicates.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""The unbiased variance of Kang, Chen, Petrick and Gallas (2015), as in R's compareC."""
+"""The unbiased variance of Kang et al., as in R's compareC."""
 
 import numpy as np
 

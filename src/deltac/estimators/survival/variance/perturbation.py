@@ -1,4 +1,4 @@
-"""The perturbation resampling of Uno et al. (2011), at O(n) a draw.
+"""The perturbation resampling of Uno et al., at O(n) a draw.
 
 A draw with unit-exponential multipliers ξ is (a) Σ h_ij ξ_i ξ_j / W plus (b) Σ h*_ij / W*, where *
 uses Ĝ* = Ĝ (1 − ψ) and ψ is the ξ-weighted sum of the censoring martingale's increments over Y.
