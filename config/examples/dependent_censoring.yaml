@@ -5,8 +5,10 @@
 scenarios:
   dropout:
     model: bivariate_normal
+    parameters: {rho: 0}
     censoring:
       exponential: [20, 40, 60]
-      score_dependent: {percent: [20, 40, 60], effect_x: 1}
-    n: [400]
+      score_dependent: {percent: [20, 40, 60], effect_x: 2}
+    n: [1000]
+    replicates: 2000
     methods: [harrell_kang, ipcw_jackknife]
