@@ -17,15 +17,16 @@ include: "workflow/rules/summarise.smk"
 include: "workflow/rules/render.smk"
 
 
-# Both targets list the batches, which git ignores. Otherwise the committed results of a fresh clone
+# Both targets list the batches and keys, which git ignores. Otherwise the committed results of a fresh clone
 # would pass for finished.
 rule all:
     default_target: True
     input:
         work_of(plan.batches),
+        key_file.values(),
         rules.summarise.output,
         rules.datasets.output,
-        rules.paper_tables.output if plan.published else [],
+        outputs.paper_tables,
         rules.render_scenarios.output,
         rules.render_report.output,
 
@@ -33,4 +34,5 @@ rule all:
 rule tables:
     input:
         work_of(plan.published_batches),
+        key_file["tables"],
         outputs.paper_tables,

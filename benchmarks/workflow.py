@@ -89,11 +89,11 @@ def study():
             {"one": SMALL | {"censoring": {"exponential": 50}, "n": 500, "replicates": replicates}}
         ):
             runs[f"One cell of {replicates:,} replicates, n = 500"] = snakemake()
-    script = "import deltac; from benchmarks.timing import cohorts; deltac.compare(*cohorts(10**7, '', 20))"
+    script = "import deltac, benchmarks.timing as t; deltac.compare(*t.cohorts(10**7, '', 20))"
     runs["Library: make and compare 10,000,000 subjects"] = program("python", "-c", script)
     rows = [[name, shown(wall), f"{memory:,.0f} MB"] for name, (wall, memory) in runs.items()]
     caption = (
-        f"The workflow on two cores. For the fits of the tables alone, survival needs {shown(peer)}: "
+        f"The workflow on two cores. For the fits of the tables, survival needs {shown(peer)}: "
         f"a lead of {ratio(peer, tables[0])}."
     )
     return Table(caption, ["Run", "Wall time", "Largest process"], rows)

@@ -49,6 +49,12 @@ def figure(paths: Sequence[str | Path]) -> Iterator[Figure]:
             drawing.set_layout_engine("none")  # laying out takes most of the time, so do it once
 
 
+def say(drawing: Figure, message: str) -> None:
+    """In place of a figure that has nothing to show."""
+    drawing.set_size_inches(7, 1)
+    drawing.suptitle(message)
+
+
 def panels(drawing: Figure, rows: int, columns: int, height: float = 2.0, **sharing: Any) -> Any:
     """A grid about as wide as a journal's page."""
     drawing.set_size_inches(max(7.0, 1.7 * columns), 0.9 + height * rows)

@@ -127,6 +127,7 @@ def with_row(row):
         (CLEAN.replace("time", "times"), "Did you mean 'times'"),
         (COHORT.assign(z=1).to_csv().replace("z", "x"), "2 columns named 'x'"),
         (COHORT.assign(time="2020-01-05").to_csv(), "'2020-01-05' is not a finite number"),
+        (COHORT.assign(event=COHORT.event.replace(0, np.nan)).to_csv(), "only events and empty"),
         (HEADER, "no rows"),
         ("", "empty"),
     ],
@@ -144,6 +145,20 @@ def test_a_mark_that_may_group_thousands_is_not_guessed(read, mark, decimal):
     with pytest.raises(SystemExit, match="--decimal"):
         read(content)
     assert numbers(read(content, "--decimal", decimal)) == right(whole)
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", "|", ","])
+def test_decimal_commas_elsewhere_make_a_point_group_thousands(read, delimiter):
+    days = COHORT.assign(time=(COHORT.time * 1e4).round())
+    grouped = days.assign(time=days.time.map("{:,.0f}".format).str.replace(",", "."))
+    assert numbers(read(grouped.to_csv(sep=delimiter, decimal=","))) == right(days)
+
+
+@pytest.mark.parametrize("column", ["event", "x"])
+def test_a_column_of_lists(tmp_path, deltac_says, column):
+    COHORT.assign(**{column: [[1]] * len(COHORT)}).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(SystemExit, match="not single values"):
+        deltac_says("compare", tmp_path / "a.parquet", *COLUMNS)
 
 
 def test_incomplete_rows_are_counted_by_column(read):

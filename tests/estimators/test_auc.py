@@ -151,9 +151,6 @@ def test_a_fully_verified_stratum_suits_both_ways():
     )
     adjusted = sampling.adjust(u.fillna(0).to_numpy()[None])[0]
     assert adjusted == approx((u.fillna(0) - residual).to_numpy(), abs=1e-8)
-    done = D.dropna()
-    plain = deltac.auc(done.truth, done.x, done.cluster)
-    assert deltac.auc(done.truth, done.x, done.cluster, strata=done.stratum).se == approx(plain.se)
 
 
 def test_omitting_rows_equals_dropping_them():
@@ -181,6 +178,7 @@ def test_unverified_rows_need_no_probability():
         ({"probability": None, "strata": D.truth.isna()}, "Stratum True has nobody verified"),
         ({"probability": None, "strata": (D.cluster == 1) | D.truth.isna()}, "one verified"),
         ({"probability": None, "covariates": D.truth.isna()}, "no chance of being verified"),
+        ({"truth": D.truth == 1, "probability": None, "strata": D.stratum}, "Keep the unverified"),
         ({"strata": D.stratum}, "only one of"),
         ({"truth": D.truth * 0}, "both classes"),
         ({"truth": D.truth + 1}, "truth_value"),

@@ -113,6 +113,13 @@ def test_a_batch_omits_row_by_row_and_shares_single_rows():
         ({"x": [-np.inf, *X[1:]]}, "not finite"),
         ({"x": X[1:]}, "one value per subject"),
         ({"x": X[:, None]}, "one value per subject"),
+        ({"x": 2**60 - np.arange(60)}, "lose their order"),
+        ({"time": TIME[:, None], "event": EVENT[:, None], "x": X[:, None], "y": Y[:, None]}, "1-D"),
+        ({"event": [" ", *np.where(EVENT, "dead", "alive")[1:]], "event_value": "dead"}, "missing"),
+        (
+            {"event": ["NA", *np.where(EVENT, "dead", "alive")[1:]], "event_value": "dead"},
+            "missing",
+        ),
         ({"x": 3}, "one value per subject"),
         ({"x": np.broadcast_to(0.0, 10**8)}, "the limit is"),
         ({"method": "harrel_kang"}, "Did you mean 'harrell_kang'"),
@@ -174,10 +181,14 @@ def test_perfect_constant_and_duplicated_scores(method):
     assert deltac.concordance(time, EVENT, 0 * time, method).confidence_interval() == (0.5, 0.5)
 
 
-@pytest.mark.parametrize("method", ["ipcw_jackknife", "harrell_jackknife", "harrell_kang"])
+@every_method
 def test_one_event_has_no_variance(method):
     with pytest.raises(NoVarianceError):
         deltac.compare([1, 2, 3, 4, 5], [1, 0, 0, 0, 0], [4, 5, 1, 2, 3], [3, 5, 4, 2, 1], method)
+
+
+def test_a_batch_of_one_score_marks_its_failures():
+    assert deltac.concordance(TIME, [EVENT, 0 * EVENT], X).failed.tolist() == [False, True]
 
 
 def test_a_result_states_what_it_estimates():

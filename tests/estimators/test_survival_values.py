@@ -78,7 +78,7 @@ def test_jackknife_equals_literal_deletion(cohort, ipcw, horizon):
 
 @given(cohorts(largest=150), st.sampled_from([None, 3]))
 def test_kang_equals_its_definition(cohort, horizon):
-    assume(brute.pair_weights(*cohort[:2], False, horizon).any())
+    assume(brute.pair_weights(*cohort[:2], False, horizon).any(axis=1).sum() > 1)
     variance, ours = (
         brute.kang_variance(*cohort, horizon),
         as_batch(cohort, "harrell_kang", horizon=horizon),
@@ -100,7 +100,7 @@ def test_both_dominance_counts_equal_the_pairs(cohort, count):
 
 @given(cohorts(largest=25), st.sampled_from([None, 3]))
 def test_analytic_variance_is_the_sum_of_squared_derivatives(cohort, horizon):
-    assume(brute.pair_weights(*cohort[:2], True, horizon).any())
+    assume(brute.pair_weights(*cohort[:2], True, horizon).any(axis=1).sum() > 1)
     slopes = brute.derivatives(lambda w: brute.delta(*cohort, True, horizon, w), len(cohort[0]))
     ours = as_batch(cohort, "ipcw_analytic", horizon=horizon)
     assert ours.se[0] == approx(np.linalg.norm(slopes), abs=1e-8)

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from deltac.reporting.figures.selection import for_limits
 from deltac.reporting.findings import headlines
+from deltac.reporting.propositions import propositions_table
 from deltac.reporting.reproduction import published_numbers, reproduction
 from deltac.reporting.tables import PAPER_KEYS
 from tests.conftest import ROOT
@@ -49,6 +51,12 @@ def test_the_papers_own_table_shows_its_impossible_rates():
     assert impossible.censoring_pct.tolist() == [50, 50, 65, 65, 80, 80]
 
 
+def test_a_number_with_no_z_gets_no_verdict():
+    assert set(reproduction(SUMMARY.assign(c_x_mcse=np.nan)).quantity) == set(NUMBERS.quantity) - {
+        "c_x"
+    }
+
+
 def test_other_parameters_are_no_reproduction():
     assert reproduction(SUMMARY.assign(default_parameters=False)).empty
 
@@ -83,6 +91,21 @@ def test_the_default_methods_hold_their_level_and_coverage():
 
 def findings(summary):
     return dict(headlines(summary, AUC.head(0), NUMBERS.head(0)))
+
+
+def test_limits_are_claimed_only_where_they_hold():
+    methods = SUMMARY[SUMMARY.scenario == "methods"]
+    assert "tend to" in findings(methods)["Harrell's test"]
+    for change in {"time_resolution": 1.0}, {"orientation": "sample", "limit_c_y": 0.2}:
+        assert "tend to" not in findings(methods.assign(**change))["Harrell's test"]
+        assert for_limits(methods.assign(**change)).empty
+    assert "below 0.5 in methods" in findings(methods.assign(true_c_x=0.3))["Direction"]
+
+
+def test_the_propositions_tell_censoring_options_apart():
+    one = SUMMARY.head(1).assign(censoring="weibull", censoring_shape=0.5)
+    table = propositions_table(pd.concat([one, one.assign(censoring_shape=4, limit_c_x=0.9)]))
+    assert [row[table.header.index("censoring_shape")] for row in table.rows] == ["0.5", "4"]
 
 
 def test_findings_follow_the_numbers():

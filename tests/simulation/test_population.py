@@ -73,6 +73,13 @@ def test_equation_8_holds_in_the_control_alone():
     assert gaps.pop("bivariate_normal") < 1e-4 < 0.01 < min(gaps.values())
 
 
+def test_an_end_of_study_between_tied_times(tmp_path):
+    (tmp_path / "visits.py").write_text("def visits(u, x, y):\n    return 1 + u // 0.25, x, y\n")
+    for percent in 49.99, 50.01:
+        truth = truth_of(cell_of(f"{tmp_path}/visits.py:visits", "end_of_study", percent))
+        assert truth["censoring_scale"] == 2
+
+
 def test_censoring_that_cannot_be_reached(tmp_path):
     (tmp_path / "cure.py").write_text(
         "import numpy as np\ndef half_cured(u, x, y):\n"

@@ -46,6 +46,8 @@ def with_scenario(name="a", **changes):
         ({"censoring": {"exponentail": [10]}}, "Did you mean 'exponential'?"),
         ({"censoring": {"weibull": {"percent": 5, "shap": 1}}}, "Did you mean 'shape'?"),
         ({"censoring": {"weibull": {"percent": 5, "shape": 0}}}, "shape must lie"),
+        ({"parameters": {"tau:1.5": None}}, "a space after each colon"),
+        ({"censoring": {"exponential": 20, 50: None}}, "brackets around a list"),
         ({"n": [3]}, "scenarios.a.n: 3: it must be greater than or equal to 4"),
         ({"n": [10**7]}, "less than or equal to 1000000"),
         ({"n": [50, 50]}, "list each value once"),
@@ -91,6 +93,7 @@ def test_a_repeated_key(tmp_path):
         ("return u, x", "must return (time, x, y)"),
         ("return -u, x, y", "time of zero or more"),
         ("return u, x - x.mean(), y", "uniforms alone"),
+        ("return u, x, z", "line 2: NameError"),
         ("return u, (", "SyntaxError"),
     ],
 )

@@ -35,6 +35,12 @@ def test_config_edits(new_study):
     assert_frame_equal(study.read(), first)
     assert study.run(SUMMARY, "--forceall").computed == 4
 
+    study.run()
+    for scenarios in {"b": SMALL}, {"a": SMALL}:
+        shutil.rmtree(study.folder / ".snakemake")
+        study.configure(scenarios).run()
+        assert f"### {next(iter(scenarios))}\n" in (study.folder / "results/report.md").read_text()
+
     study.run(SUMMARY, "--config", "replicates=90")
     more = study.read("results/replicates")
     assert len(more) == 360

@@ -45,7 +45,12 @@ def test_damaged_files_and_a_full_disk(new_study):
 
     study = new_study().configure({"a": SMALL}).run()
     before = study.read()
-    for pattern, parts in ("cache/parts/*", 1), ("cache/truths/*", 0), ("replicates/*", 0):
+    for pattern, parts in (
+        ("cache/parts/*", 1),
+        ("cache/truths/*", 0),
+        ("replicates/*", 0),
+        ("summary*", 0),
+    ):
         file = next(study.folder.glob(f"results/{pattern}"))
         whole = file.read_bytes()
         file.write_bytes(whole[:50])

@@ -3,7 +3,7 @@
 import math
 
 from deltac.errors import DeltacError
-from deltac.reporting.outputs import Outputs
+from deltac.reporting.outputs import CODE, Outputs
 from deltac.study import folder
 from deltac.study.config import read_config
 from deltac.study.plan import Plan, seconds
@@ -18,6 +18,23 @@ try:
 except (DeltacError, OSError) as error:
     raise WorkflowError(str(error)) from None
 outputs = Outputs(plan.scenarios)
+
+keys = {
+    "summary": folder.summary_key(plan.scenarios, settings.model_dump()),
+    "tables": folder.summary_key(plan.published, CODE),
+    "rendering": CODE,
+}
+key_file = {name: receipt_path("key", key) for name, key in keys.items()}
+
+
+# A rule whose files have fixed names takes a key file as input, named by a digest of its settings
+# and code. Unlike a parameter, this shows a change even when Snakemake's own records are gone.
+rule key:
+    output:
+        touch(receipt_path("key", "{key}")),
+    localrule: True
+    message:
+        "Note the settings and code of this run"
 
 
 def receipts(stage, jobs):
@@ -40,7 +57,8 @@ def for_html_report(paths, category):
 
 onstart:
     forced = [job for job in workflow.dag.needrun_jobs() if workflow.dag.reason(job).forced]
-    folder.start(plan, outputs.all, [(job.name, job.wildcards.get("job")) for job in forced])
+    named = [(job.name, job.wildcards.get("job")) for job in forced]
+    folder.start(plan, outputs.all, list(key_file.values()), named)
 
 
 onsuccess:

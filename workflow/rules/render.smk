@@ -5,6 +5,7 @@ if plan.published:
     rule paper_tables:
         input:
             work_of(plan.published_batches),
+            key_file["tables"],
         output:
             for_html_report(outputs.paper_tables, "Tables"),
         resources:
@@ -12,7 +13,6 @@ if plan.published:
             runtime=30,
         params:
             scenarios=plan.published,
-            key=[folder.summary_key(plan.published), outputs.code_key],
         message:
             "Write the paper's tables as CSV"
         script:
@@ -21,6 +21,7 @@ if plan.published:
 
 rule render_scenarios:
     input:
+        key_file["rendering"],
         **outputs.summaries,
     output:
         for_html_report(outputs.scenario_tables, "Tables"),
@@ -28,8 +29,6 @@ rule render_scenarios:
     resources:
         mem_mb=1000,
         runtime=60,
-    params:
-        key=outputs.code_key,
     message:
         "Render each scenario's table and figure"
     script:
@@ -38,6 +37,7 @@ rule render_scenarios:
 
 rule render_report:
     input:
+        key_file["rendering"],
         **outputs.summaries,
     output:
         outputs.reproduction,
@@ -48,7 +48,6 @@ rule render_report:
         mem_mb=1000,
         runtime=30,
     params:
-        key=outputs.code_key,
         figures=list(outputs.study_figures),
     message:
         "Compare with the paper and write the report"

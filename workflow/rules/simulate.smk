@@ -3,7 +3,7 @@
 
 rule compile:
     output:
-        receipt_path("compile", "{kind}-{job}"),
+        touch(receipt_path("compile", "{kind}-{job}")),
     priority: 2
     resources:
         mem_mb=1000,

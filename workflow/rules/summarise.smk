@@ -1,9 +1,10 @@
-# Replicates → summaries. `key` is what makes Snakemake notice a changed config or source file.
+# Replicates → summaries.
 
 
 rule summarise:
     input:
         work_of(plan.batches),
+        key_file["summary"],
     output:
         **outputs.summaries,
         receipt=receipt_path("summarise", "all"),
@@ -13,7 +14,6 @@ rule summarise:
         runtime=120,
     params:
         scenarios=plan.scenarios,
-        key=folder.summary_key(plan.scenarios, settings),
         config=settings.model_dump(exclude_unset=True) | {"seed": settings.seed},
     message:
         "Collect the replicates and summarise them"
@@ -24,6 +24,7 @@ rule summarise:
 rule datasets:
     input:
         receipts("calibrate", plan.calibrations),
+        key_file["summary"],
     output:
         receipt_path("datasets", "all"),
     resources:
@@ -31,7 +32,6 @@ rule datasets:
         runtime=120,
     params:
         kept=plan.datasets,
-        key=folder.summary_key(plan.scenarios, settings),
     message:
         "Store the first datasets of each cell"
     script:

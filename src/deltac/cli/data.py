@@ -50,7 +50,8 @@ class Data:
         """ "p1" and "P1" may be one subject or two, so they are refused."""
         codes, distinct = self._labels[name]
         given, merged = distinct[codes[self._kept]], self.categories(name)
-        for row in np.flatnonzero(given != merged)[:1]:
+        if (odd := given != merged).any():
+            row = odd.argmax()
             raise InputError(
                 f"Column {name!r} has both {merged[row]!r} and {given[row]!r}. Spell them alike if "
                 "they are one cluster, or rename one if they are two."
@@ -64,8 +65,13 @@ class Data:
         codes, distinct = self._labels[name]
         with self.explaining({argument: name}):
             meaning = as_indicator(argument, distinct, positive).astype(np.float64)
+        if argument == "event" and np.isnan(meaning).any() and not (meaning == 0).any():
+            raise InputError(
+                f"Column {name!r} has only events and empty cells. If an empty cell means "
+                "censored, fill it with 0; if it means unknown, remove its row."
+            )
         note = f"In {name}, {positive} counts as 1, and {listing(distinct[meaning == 0])} as 0."
-        if positive is not None and (meaning == 0).any() and note not in self.notes:
+        if positive is not None and (meaning == 0).any():
             self.notes.append(note)
         return meaning[codes[self._kept]]
 

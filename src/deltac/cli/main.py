@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="COLUMN",
         help="1 if diseased, 0 if not, empty if unverified",
     )
-    add("--truth-value", metavar="V", help="the value that marks disease; all others are healthy")
+    add("--truth-value", metavar="V", help="which of the two values marks disease")
     add("--cluster", metavar="COLUMN", help="the subject to whom each row belongs")
     add = auc.add_mutually_exclusive_group().add_argument
     add("--probability", metavar="COLUMN", help="known probability of being verified")

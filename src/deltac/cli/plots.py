@@ -67,5 +67,5 @@ def plot_roc(path: Path, sample: Sample, aucs: dict[str, Auc]) -> None:
             label = f"{name}: AUC {aucs[name].auc:.3f} ({low:.3f} to {high:.3f})"
             (lines[label],) = axes.plot(*curve, markevery=0.1, **plotting.series(number))
         axes.axline((0, 0), slope=1, **plotting.GUIDE)
-        axes.set(xlabel="1 − specificity", ylabel="Sensitivity", aspect="equal")
+        axes.set(xlabel="1 − specificity", ylabel="Sensitivity")
         plotting.legend(drawing, lines, 1)

@@ -13,6 +13,7 @@ from deltac.estimators.jit import kernel
 
 MAX_SUBJECTS = 50_000_000  # pair counts stay exact in float64 well beyond this
 LARGEST = sys.float_info.max
+MISSING_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 _TRUTH_WORDS = {"true": 1.0, "false": 0.0}
 
 
@@ -48,6 +49,11 @@ def as_numbers(argument: str, values: ArrayLike) -> Floats:
         return np.array([*numbers, np.nan])[codes]
     if array.dtype == np.float64 and array.flags.carray:
         return array
+    if array.dtype.kind in "iu" and array.itemsize == 8:
+        why = (
+            "whole numbers past 2⁵³ lose their order as floats. Subtract a constant, or use ranks."
+        )
+        refuse_any(argument, (array > 2**53) | (array < -(2**53)), array, why)
     return array.astype(np.float64, order="C")
 
 
@@ -91,6 +97,14 @@ def factorize(array: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
     import pandas as pd  # slow to import, and plain numbers never need it
 
     codes, labels = pd.factorize(array.ravel())
+    if array.dtype.kind not in "biuf":
+        present = np.array(
+            [str(label).strip().casefold() not in MISSING_WORDS for label in labels], bool
+        )
+        codes, labels = (
+            np.append(np.where(present, present.cumsum() - 1, -1), -1)[codes],
+            labels[present],
+        )
     return codes.reshape(array.shape), labels
 
 

@@ -31,12 +31,13 @@ def _pack(values: Floats, ahead: Flags, index_bits: int) -> NDArray[np.int64]:
     rows, n = values.shape
     bits = values.view(np.int64)
     keys = np.empty((rows, n), np.int64)
-    behind = 1 << index_bits
+    behind = 1 << index_bits  # a key is the high bits of the value, this flag, and the index
+    value_mask = ~(2 * behind - 1)
     for row in range(rows):
         for k in range(n):
             magnitude = bits[row, k] & 0x7FFF_FFFF_FFFF_FFFF
             signed = -magnitude if bits[row, k] < 0 else magnitude  # −0.0 and 0.0 become one key
-            keys[row, k] = signed & -2 * behind | k
+            keys[row, k] = (signed & value_mask) | k
         if ahead.size:
             for k in range(n):
                 keys[row, k] |= 0 if ahead[row, k] else behind
@@ -50,11 +51,11 @@ def _unpack(
     rows, n = values.shape
     order = np.empty((rows, n), np.uint32)
     ordered = np.empty((rows, n))
-    exact = True
+    index_mask, exact = (1 << index_bits) - 1, True
     for row in range(rows):
         previous = -np.inf
         for k in range(n):
-            index = np.uint32(keys[row, k] & (1 << index_bits) - 1)
+            index = np.uint32(keys[row, k] & index_mask)
             value = values[row, index]
             order[row, k], ordered[row, k] = index, value
             exact &= value >= previous

@@ -48,6 +48,9 @@ def _read_parquet(path: Path, wanted: Sequence[str]) -> Table:
     file = pq.ParquetFile(path)
     titles = file.schema_arrow.names
     chosen = {name: titles[k] for name, k in find_columns(path, titles, wanted).items()}
+    for title in chosen.values():
+        if pa.types.is_nested(kind := file.schema_arrow.field(title).type):
+            raise InputError(f"{path}: column {title!r} holds {kind}, not single values.")
     table = file.read(list(set(chosen.values())))
     columns = {name: table[title] for name, title in chosen.items()}
     return Table(path, columns, 1 + np.arange(len(table)))

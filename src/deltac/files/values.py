@@ -1,5 +1,6 @@
 """A file's cells as numbers or labels. A number that could be read in two ways is an error."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -10,9 +11,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from deltac.errors import InputError
+from deltac.estimators.inputs import MISSING_WORDS
 from deltac.files.table import Table
 
-_MISSING = r"^(|na|n/a|#n/a|<na>|nan|null|\.)$"
+_MISSING = f"^({'|'.join(map(re.escape, sorted(MISSING_WORDS)))})$"
 _GROUPED = r"[1-9]\d{0,2}(GROUP\d{3})+"
 
 
@@ -43,27 +45,27 @@ def labels(table: Table, name: str) -> tuple[NDArray[np.intp], NDArray[np.object
 
 def numbers(table: Table, names: Collection[str]) -> dict[str, NDArray[np.float64]]:
     """NaN for what is missing. A column that leaves its decimal mark open follows the others."""
-    read, texts, shown = {}, {}, set[str]()
+    read, texts = {}, {}
     for name in names:
         column = table.columns[name]
-        if pa.types.is_temporal(column.type) or pa.types.is_nested(column.type):
+        if pa.types.is_temporal(column.type):
             raise InputError(f"{table.path}: column {name!r} holds {column.type}, not numbers.")
         if (
             pa.types.is_floating(column.type)
             or pa.types.is_integer(column.type)
             or column.type == "bool"
         ):
-            read[name] = column.cast("float64", safe=False).to_numpy()
+            with_gaps = column.null_count > 0  # whole numbers stay whole, for the library to check
+            read[name] = np.asarray(column.cast("float64", safe=False) if with_gaps else column)
         else:
             texts[name] = pc.replace_substring(_as_text(column), "−", "-")
-    if not table.semicolons and table.decimal != ",":
+    commas = any(pc.any(pc.match_substring(cells, ",")).as_py() for cells in texts.values())
+    if not (commas or table.semicolons or table.decimal == ","):
         for name in list(texts):
             with suppress(pa.ArrowInvalid):  # the usual column: plain numbers, with a few gaps
                 gaps = pc.is_in(texts[name], pa.array(["", "NA"]))
                 read[name] = np.asarray(pc.if_else(gaps, None, texts[name]).cast("float64"))
-                shown |= (
-                    {"."} if pc.any(pc.match_substring(texts.pop(name), ".")).as_py() else set()
-                )
+                del texts[name]
 
     missing = {name: _matches(cells, _MISSING) for name, cells in texts.items()}
     fits = {
@@ -73,7 +75,7 @@ def numbers(table: Table, names: Collection[str]) -> dict[str, NDArray[np.float6
         for name, cells in texts.items()
     }
     marks = {name: _possible_marks(table, name, fits[name]) for name in texts}
-    shown |= {mark for possible in marks.values() if len(possible) == 1 for mark in possible}
+    shown = {mark for possible in marks.values() if len(possible) == 1 for mark in possible}
     for name, cells in texts.items():
         possible = marks[name] & shown if len(marks[name]) > 1 and len(shown) == 1 else marks[name]
         read[name] = _convert(table, name, cells, missing[name], possible)

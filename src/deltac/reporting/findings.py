@@ -27,8 +27,10 @@ def _by_method(values: pd.Series, unit: str = "") -> str:
     return ", ".join(f"{value:.0f}{unit} for {method}" for method, value in values.items())
 
 
-def _cell(row: pd.Series) -> str:
-    return ", ".join(labels.phrase(name, row[name]) for name in ("model", "censoring_pct", "n"))
+def _cell(row: pd.Series, rows: pd.DataFrame) -> str:
+    """Enough of the row's settings to find it in its scenario's table."""
+    own = rows[rows["scenario"] == row["scenario"]]
+    return labels.phrases(row, dict.fromkeys(["model", "censoring_pct", "n", *labels.varying(own)]))
 
 
 def _largest(rows: pd.DataFrame) -> pd.DataFrame:
@@ -48,6 +50,7 @@ def headlines(
         own = summary[(summary["cause"] == "") & (summary["hypothesis"] == "")]
         own = own.dropna(subset="reject_5_pct")
         null = own[own["null_holds"]]
+        found.append(("Direction", _direction(own)))
         found += [("Harrell's test", _harrell(null)), ("Level", _level(_largest(null)))]
         found += [
             ("Power", _power(rows))
@@ -84,6 +87,14 @@ def _reproduction(numbers: pd.DataFrame) -> str:
     return text
 
 
+def _direction(rows: pd.DataFrame) -> str:
+    backwards = rows[rows[["true_c_x", "true_c_y"]].min(axis=1) < 0.49]
+    if backwards.empty:
+        return ""
+    names = ", ".join(backwards["scenario"].unique())
+    return f"A true C index is below 0.5 in {names}. A higher score should mean an earlier event."
+
+
 def _harrell(null: pd.DataFrame) -> str:
     rows = null[null["method"].str.startswith("harrell")]
     if rows.empty:
@@ -93,12 +104,14 @@ def _harrell(null: pd.DataFrame) -> str:
         for censored, own in rows.groupby(rows["censoring_pct"] > 0)
     ]
     worst = rows.loc[rows["reject_5_pct"].idxmax()]
-    return (
-        f"Where the true C indices are equal, tests of Harrell's C at nominal 5% rejected "
-        f"{', and '.join(parts)}. The highest rate is in {worst['scenario']} ({_cell(worst)}), "
-        f"where the statistics tend to {fixed(worst['limit_c_x'], 3)} and "
-        f"{fixed(worst['limit_c_y'], 3)}."
+    text = (
+        "Where the true C indices are equal, tests of Harrell's C at nominal 5% rejected "
+        f"{', and '.join(parts)}. The highest rate is in {worst['scenario']} ({_cell(worst, rows)})"
     )
+    if not labels.tends_to_limits(worst):
+        return f"{text}, which cuts the times or turns a score."
+    limits = (fixed(worst[f"limit_c_{score}"], 3) for score in "xy")
+    return f"{text}, where the statistics tend to {' and '.join(limits)}."
 
 
 def _level(rows: pd.DataFrame) -> str:
@@ -111,7 +124,7 @@ def _level(rows: pd.DataFrame) -> str:
     cells = rows["method"].value_counts().max()
     text = (
         f"In {_scenario(rows)}, the type I error lies within {_band(LEVEL_BAND)} in this many of "
-        f"the {cells} cells: {_by_method(counts)}."
+        f"the {cells} cells with equal true values: {_by_method(counts)}."
     )
     if rows["replicates"].min() < _ENOUGH_TO_RANK:
         return (
@@ -120,8 +133,11 @@ def _level(rows: pd.DataFrame) -> str:
     if len(counts) > 1 and counts.iloc[0] > counts.iloc[1]:
         text += f" By this count, {counts.index[0]} holds its level best."
         missed = rows[~held & (rows["method"] == counts.index[0])].nlargest(4, "reject_5_pct")
-        worst = [f"{fixed(row['reject_5_pct'], 1)}% ({_cell(row)})" for _, row in missed.iterrows()]
-        text += f" Its highest rates outside the band are {'; '.join(worst)}." * bool(worst)
+        worst = [
+            f"{fixed(row['reject_5_pct'], 1)}% ({_cell(row, rows)})" for _, row in missed.iterrows()
+        ]
+        if worst:
+            text += f" Its highest rates outside the band are {'; '.join(worst)}."
     return text
 
 

@@ -27,7 +27,7 @@ _LATEX = str.maketrans(
         "ᵧ": "$_Y$",
     }
 )
-_PREAMBLE = r"""% Compile this alone, or \input it after loading booktabs and longtable.
+_PREAMBLE = r"""% Compile this alone, twice, or \input it after loading booktabs and longtable.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\deltacend{}\else
 \documentclass{article}\usepackage{booktabs,longtable}\usepackage[landscape,margin=12mm]{geometry}
 \def\deltacend{\end{document}}\begin{document}\fi
@@ -83,12 +83,9 @@ def latex(table: Table) -> str:
         rf"\begin{{longtable}}{{{'l' * table.labels}{'r' * (columns - table.labels)}}}",
         rf"\caption{{{' '.join([table.caption, *table.notes]).translate(_LATEX)}}} \\",
     ]
-    head = [
-        r"\toprule",
-        *[" & ".join(spans) + r" \\"] * bool(spans),
-        line(table.header),
-        r"\midrule",
-    ]
+    head = [r"\toprule", line(table.header), r"\midrule"]
+    if spans:
+        head.insert(1, " & ".join(spans) + r" \\")
     lines += [*head, r"\endfirsthead", *head, r"\endhead", *map(line, table.rows)]
     return _PREAMBLE + "\n".join([*lines, r"\bottomrule", r"\end{longtable}}", r"\deltacend", ""])
 

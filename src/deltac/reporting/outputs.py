@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from deltac.fingerprint import source_digest
 from deltac.study.plan import Scenario
 
+CODE = source_digest("reporting/**/*.py", "reporting/*.csv", "plotting.py")
 REPORT = "results/report.md"
 REPRODUCTION = "results/reproduction.parquet"
 PROPOSITIONS = "results/propositions"
@@ -28,7 +29,6 @@ def figure_files(stem: str) -> list[str]:
 
 class Outputs:
     def __init__(self, scenarios: Sequence[Scenario]) -> None:
-        self.code_key = source_digest("reporting/**/*.py", "reporting/*.csv", "plotting.py")
         self.report, self.reproduction = REPORT, REPRODUCTION
         self.summaries = {
             "survival": "results/summary.parquet",
@@ -45,10 +45,13 @@ class Outputs:
             self.scenario_tables += [f"{stem}.md", f"{stem}.tex"]
             self.scenario_figures += figure_files(scenario_figure_stem(scenario.name))
 
-        survival = any(scenario.kind == "survival" for scenario in scenarios)
-        names = ["limits", "mechanism"] * survival + ["reproduction"] * bool(self.paper_tables)
+        names, self.study_tables = [], []
+        if any(scenario.kind == "survival" for scenario in scenarios):
+            names += ["limits", "mechanism"]
+            self.study_tables += [f"{PROPOSITIONS}.md", f"{PROPOSITIONS}.tex"]
+        if self.paper_tables:
+            names.append("reproduction")
         self.study_figures = {name: figure_files(study_figure_stem(name)) for name in names}
-        self.study_tables = [f"{PROPOSITIONS}.md", f"{PROPOSITIONS}.tex"] * survival
         self.all = [*self.paper_tables, *self.scenario_tables, *self.scenario_figures]
         self.all += [
             *self.study_tables,

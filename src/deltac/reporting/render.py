@@ -1,10 +1,7 @@
 """The two jobs that turn summaries into files for people."""
 
 import json
-import shutil
 from collections.abc import Mapping
-from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from deltac.atomic import replacing, write_text
-from deltac.fingerprint import digest, source_digest
+from deltac.atomic import write_text
 from deltac.reporting import markup, outputs, tables
 from deltac.reporting.figures import selection
+from deltac.reporting.figures.cache import write_figure
+from deltac.reporting.propositions import propositions_table
 from deltac.reporting.report import report
 from deltac.reporting.reproduction import reproduction
 from deltac.study import store
@@ -29,8 +27,10 @@ class Summaries(NamedTuple):
 
     @classmethod
     def read(cls, paths: Mapping[str, str]) -> Self:
-        frames = (store.read_table(Path(paths[name])).to_pandas() for name in cls._fields[:3])
-        survival, auc, profiles = frames
+        survival, auc, profiles = (
+            store.read_table(Path(paths[name])).to_pandas()
+            for name in ("survival", "auc", "profiles")
+        )
         return cls(
             survival,
             auc,
@@ -58,7 +58,7 @@ def render_scenarios(summaries: Summaries) -> None:
         markup.write(tables.scenario_table(rows), stem)
         if not tables.is_published(rows):
             tables.write_csv(rows, f"{stem}.csv")
-        _draw("scenario", "scenario", rows, outputs.scenario_figure_stem(name))
+        write_figure("scenario", rows, outputs.scenario_figure_stem(name))
 
 
 def render_report(summaries: Summaries, figures: list[str]) -> None:
@@ -66,32 +66,15 @@ def render_report(summaries: Summaries, figures: list[str]) -> None:
     table = pa.Table.from_pandas(numbers, preserve_index=False)
     store.write_table(Path(outputs.REPRODUCTION), table, config=summaries.provenance["config"])
     if len(survival):
-        markup.write(tables.propositions_table(survival), outputs.PROPOSITIONS)
+        markup.write(propositions_table(survival), outputs.PROPOSITIONS)
     shown = {
         "limits": lambda: selection.for_limits(survival),
         "mechanism": lambda: selection.for_mechanism(summaries.profiles),
         "reproduction": lambda: numbers,
     }
     for name in figures:
-        _draw("study", name, shown[name](), outputs.study_figure_stem(name))
+        write_figure(name, shown[name](), outputs.study_figure_stem(name))
     versions = summaries.provenance["versions"]
     write_text(
         outputs.REPORT, report(survival, summaries.auc, numbers, summaries.by_scenario(), versions)
     )
-
-
-def _draw(module: str, function: str, rows: pd.DataFrame, stem: str) -> None:
-    """A figure takes about a second, so it is drawn again only if its rows or its code changed."""
-    code = source_digest("reporting/**/*.py", "plotting.py"), version("matplotlib")
-    key = digest(function, rows.to_csv(columns=sorted(rows.columns)), code)
-    cached = [Path(name) for name in outputs.figure_files(f"{store.CACHE}/figures/{key}")]
-    receipt = Path(store.receipt_path("figures", key))
-    if not receipt.exists():
-        from deltac import plotting  # matplotlib is slow to import
-
-        with plotting.figure(cached) as drawing:
-            getattr(import_module(f"deltac.reporting.figures.{module}"), function)(drawing, rows)
-        store.write_receipt(receipt, cached)
-    for source, target in zip(cached, outputs.figure_files(stem), strict=True):
-        with replacing(target) as draft:
-            shutil.copyfile(source, draft)

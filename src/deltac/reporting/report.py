@@ -1,13 +1,16 @@
 """Put results/report.md together: the findings first, then figures and tables."""
 
 import posixpath
+from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
 
-from deltac.reporting import findings, labels, outputs, reproduction, tables
+from deltac.reporting import findings, outputs, reproduction, tables
+from deltac.reporting.columns import Column, label, number, tabulate
 from deltac.reporting.labels import fixed, setting
 from deltac.reporting.markup import Table, escaped, markdown
+from deltac.reporting.propositions import propositions_table
 
 
 def report(
@@ -80,7 +83,7 @@ def _reproduction(summary: pd.DataFrame, numbers: pd.DataFrame) -> list[str]:
         ("explained", "Numbers that are explained"),
     ):
         if len(rows := numbers[numbers["verdict"] == verdict]):
-            blocks += [f"### {title}", _listed(rows, verdict == "explained")]
+            blocks += [f"### {title}", _listed(rows)]
     return blocks
 
 
@@ -89,22 +92,24 @@ def _plain(frame: pd.DataFrame, header: list[str], label_columns: int) -> str:
     return markdown(Table("", header, rows, label_columns))
 
 
-def _listed(numbers: pd.DataFrame, with_evidence: bool) -> str:
-    keys = [*tables.PAPER_KEYS, "quantity"]
-    rows = []
-    for number in numbers.to_dict("records"):
-        decimals = 1 if number["quantity"].startswith("reject") else 3
-        values = fixed(number["published"], decimals), fixed(number["reproduced"], decimals + 1)
-        rows.append([setting(number[key]) for key in keys] + [*values, fixed(number["z"], 1)])
-        rows[-1] += [number["evidence"]] * with_evidence
-    header = [
-        *map(labels.heading, keys),
-        "Published",
-        "Reproduced",
-        "z",
-        *["Evidence"] * with_evidence,
+def _listed(numbers: pd.DataFrame) -> str:
+    def printed(title: str, name: str, more_decimals: int) -> Column:
+        def text(row: dict[str, Any]) -> str:
+            return fixed(
+                row[name], (1 if row["quantity"].startswith("reject") else 3) + more_decimals
+            )
+
+        return Column(title, text)
+
+    keys = [label(name) for name in (*tables.PAPER_KEYS, "quantity")]
+    values = [
+        printed("Published", "published", 0),
+        printed("Reproduced", "reproduced", 1),
+        number("z", "z", 1),
     ]
-    return markdown(Table("", header, rows, len(keys)))
+    if numbers["evidence"].any():
+        values.append(label("evidence"))
+    return markdown(tabulate("", keys, values, numbers.to_dict("records"), []))
 
 
 def _population(summary: pd.DataFrame) -> list[str]:
@@ -116,5 +121,5 @@ def _population(summary: pd.DataFrame) -> list[str]:
         _image(outputs.study_figure_stem("limits"), "Simulated C over its limit and the true C"),
         _image(outputs.study_figure_stem("mechanism"), "Concordance and weight over time"),
     ]
-    table = tables.propositions_table(summary)
-    return blocks + [markdown(table)] * bool(table.rows)
+    table = propositions_table(summary)
+    return [*blocks, markdown(table)] if table.rows else blocks

@@ -48,7 +48,7 @@ def compared(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     both = published_numbers().merge(ours, on=[*keys, "quantity"])
     both["variance"] = both["mcse"] ** 2 * both["used"]  # of one replicate
     both["z"] = _z(both["reproduced"], both["used"], both, rounded=1)
-    return both
+    return both.dropna(subset="z")  # too few replicates succeeded to say anything
 
 
 def _z(
@@ -110,9 +110,9 @@ def _explained(pairs: pd.DataFrame, cause: str | pd.Series, evidence: str) -> pd
 
 
 def _causes(numbers: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
-    """A scenario that models a named cause agrees with the published number."""
+    """A scenario that models a named cause agrees, and closes at least half of the gap."""
     pairs = _paired(numbers, compared(summary[summary["cause"] != ""], _CELL), PAPER_KEYS)
-    pairs = pairs[agrees(pairs["z_other"])]
+    pairs = pairs[agrees(pairs["z_other"]) & (pairs["z_other"].abs() <= pairs["z"].abs() / 2)]
     cause = pairs["scenario_other"].map(summary.groupby("scenario")["cause"].first())
     return _explained(
         pairs, cause, "{scenario_other} gives {reproduced_other:.4g} (z = {z_other:.1f})"

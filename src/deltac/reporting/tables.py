@@ -1,12 +1,10 @@
 """Lay out a scenario's summary rows as a table."""
 
-from collections.abc import Callable
-from typing import Any
-
 import pandas as pd
 
 from deltac.atomic import write_text
 from deltac.reporting import labels
+from deltac.reporting.columns import Column, label, number, tabulate, texts, with_error
 from deltac.reporting.labels import fixed, setting
 from deltac.reporting.markup import Table, without_repeats
 from deltac.study.measures import NULL_TOLERANCE, reject_column
@@ -17,7 +15,12 @@ _PAPER_METHODS = {
     "harrell_kang": "One-shot nonparametric method",
     "ipcw_perturbation": "IPCW method",
 }
-Column = tuple[str, Callable[[Any], str]]  # a heading, and the text for a row
+_ESTIMATES = [number("Ĉₓ", "c_x", 3), number("Ĉᵧ", "c_y", 3), number("Ĉₓ − Ĉᵧ", "delta", 3)]
+_FAILED = Column("Failed", lambda row: f"{row['failed']:,}")
+_FAILURES = (
+    "A replicate fails if it has no comparable pairs or no positive variance; "
+    "the other columns are over the rest."
+)
 
 
 def is_published(rows: pd.DataFrame) -> bool:
@@ -38,78 +41,51 @@ def scenario_table(rows: pd.DataFrame) -> Table:
     return _paper_table(rows) if is_published(rows) else _performance_table(rows)
 
 
-def _number(heading: str, name: str, decimals: int) -> Column:
-    return heading, lambda row: fixed(row[name], decimals)
-
-
-def _with_error(heading: str, name: str, decimals: int) -> Column:
-    return (
-        heading,
-        lambda row: f"{fixed(row[name], decimals)} ({fixed(row[name + '_mcse'], decimals)})",
-    )
-
-
-def _label(name: str) -> Column:
-    return labels.heading(name), lambda row: setting(row[name])
-
-
-_ESTIMATES = [_number("Ĉₓ", "c_x", 3), _number("Ĉᵧ", "c_y", 3), _number("Ĉₓ − Ĉᵧ", "delta", 3)]
-_FAILED: Column = "Failed", lambda row: f"{row['failed']:,}"
-_FAILURES = (
-    "A replicate fails if it has no comparable pairs or no positive variance; "
-    "the other columns are over the rest."
-)
-
-
 def _paper_table(rows: pd.DataFrame) -> Table:
     """A line for each cell, with the methods side by side."""
-    keys = [_label(name) for name in [*labels.varying(rows), "censoring_pct"]]
-    rates = [(alpha, reject_column(alpha)) for alpha in labels.alphas(rows)]
-    measures = [*_ESTIMATES, *(_number(f"α = {100 * a:g}%", name, 1) for a, name in rates), _FAILED]
-    methods = [
-        _PAPER_METHODS.get(name, labels.METHOD_LABELS[name]) for name in rows["method"].unique()
-    ]
+    keys = [label(name) for name in [*labels.varying(rows), "censoring_pct"]]
+    rates = [number(f"α = {100 * a:g}%", reject_column(a), 1) for a in labels.alphas(rows)]
+    measures = [*_ESTIMATES, *rates, _FAILED]
+    methods = [_PAPER_METHODS.get(m, labels.METHOD_LABELS[m]) for m in rows["method"].unique()]
     lines = []
     for _, cell in rows.groupby(["censoring", "cell"], sort=False):
         records = cell.to_dict("records")
-        lines.append([text(records[0]) for _, text in keys])
-        lines[-1] += [text(record) for record in records for _, text in measures]
-    errors = [rows[f"{name}_mcse"].max() for name in PAPER_QUANTITIES]
+        lines.append(texts(keys, records[0]) + [t for row in records for t in texts(measures, row)])
+    c_error = rows[["c_x_mcse", "c_y_mcse", "delta_mcse"]].max(axis=None)
+    rate_error = rows.filter(regex="^reject_.*_mcse$").max(axis=None)
     notes = [
         f"{labels.rate_name(rows)}: the α columns give the percent that reject equality.",
-        f"Monte Carlo errors are at most {fixed(max(errors[:3]), 4)} for the C columns and "
-        f"{fixed(max(errors[3:]), 1)} points for the rates.",
+        f"The largest Monte Carlo errors are {fixed(c_error, 4)} for the C columns and "
+        f"{fixed(rate_error, 1)} points for the rates.",
         _FAILURES,
     ]
-    header = [heading for heading, _ in keys + measures * len(methods)]
-    spanners = [""] * len(keys) + [method for method in methods for _ in measures]
-    lines = without_repeats(lines, len(keys) - 1)
-    return Table(_caption(rows), header, lines, len(keys), notes, spanners * (len(methods) > 1))
+    header = [column.heading for column in keys + measures * len(methods)]
+    table = Table(_caption(rows), header, without_repeats(lines, len(keys) - 1), len(keys), notes)
+    if len(methods) == 1:
+        return table
+    return table._replace(spanners=["" for _ in keys] + [m for m in methods for _ in measures])
 
 
 def _performance_table(rows: pd.DataFrame) -> Table:
     """A line for each cell and method."""
-    is_auc, rate = "clusters" in rows, labels.rate_name(rows)
-    keys = [_label(name) for name in labels.varying(rows) + ["censoring_pct"] * (not is_auc)]
-    keys.append(("Method", lambda row: labels.METHOD_LABELS[row["method"]]))
-    measures = [
-        *(
-            [_number("AUC", "auc_x", 3)]
-            if is_auc
-            else [*_ESTIMATES, _number("True Δ", "true_delta", 3)]
-        ),
-        _with_error("Bias", "bias", 4),
-        _number("Emp. SE", "empirical_se", 4),
-        _number("Mean SE", "mean_se", 4),
-        *[_with_error("SE ratio", "se_ratio", 2)] * is_auc,
-        _with_error("Coverage, %", "coverage_pct", 1),
-        *(_with_error(f"{rate} at {100 * a:g}%", reject_column(a), 1) for a in labels.alphas(rows)),
+    keys = [label(name) for name in labels.varying(rows)]
+    errors = [number("Emp. SE", "empirical_se", 4), number("Mean SE", "mean_se", 4)]
+    if "clusters" in rows:
+        target, estimates = "the first test's AUC", [number("AUC", "auc_x", 3)]
+        errors.append(with_error("SE ratio", "se_ratio", 2))
+    else:
+        target, estimates = "Δ = Cₓ − Cᵧ", [*_ESTIMATES, number("True Δ", "true_delta", 3)]
+        keys.append(label("censoring_pct"))
+    keys.append(Column("Method", lambda row: labels.METHOD_LABELS[row["method"]]))
+    rate = labels.rate_name(rows)
+    rates = [
+        with_error(f"{rate} at {100 * a:g}%", reject_column(a), 1) for a in labels.alphas(rows)
     ]
-    if rate == "Rejected":
-        measures.append(("Rate is", lambda row: "type I error" if row["null_holds"] else "power"))
-    columns = [*keys, *measures, _FAILED]
-    lines = [[text(row) for _, text in columns] for row in rows.to_dict("records")]
-    target = "the first test's AUC" if is_auc else "Δ = Cₓ − Cᵧ"
+    if rows["null_holds"].nunique() > 1:
+        rates.append(
+            Column("Rate is", lambda row: "type I error" if row["null_holds"] else "power")
+        )
+    bias, coverage = with_error("Bias", "bias", 4), with_error("Coverage, %", "coverage_pct", 1)
     notes = [
         f"Bias, standard errors (SE) and the coverage of 95% intervals are for {target}.",
         "Rates are the percent of replicates that reject equality, which counts as true when the "
@@ -117,78 +93,24 @@ def _performance_table(rows: pd.DataFrame) -> Table:
         "Monte Carlo errors are in parentheses.",
         _FAILURES,
     ]
-    header = [heading for heading, _ in columns]
-    return Table(_caption(rows), header, without_repeats(lines, len(keys) - 1), len(keys), notes)
+    values = [*estimates, bias, *errors, coverage, *rates, _FAILED]
+    return tabulate(_caption(rows), keys, values, rows.to_dict("records"), notes)
 
 
 def _caption(rows: pd.DataFrame) -> str:
     """Every setting that has no column."""
     first, varying = rows.iloc[0], labels.varying(rows)
-    models = []
+    parts = []
     for model, own in rows.groupby("model", sort=False):
         names = [name for name in labels.parameter_columns(own) if name not in varying]
-        values = ", ".join(labels.phrase(name, own[name].iloc[0]) for name in names)
-        models.append(f"{model} ({values})" if values else model)
-    options = [
-        name
-        for name in rows
-        if name.startswith("censoring_") and name not in ("censoring_pct", "censoring_scale")
-    ]
-    settings = [
-        labels.phrase(name, rows[name].dropna().iloc[0])
-        for name in ["censoring", *options, labels.size_column(rows), "horizon", "time_resolution"]
-        if name in rows and name not in varying and rows[name].notna().any()
-    ]
-    settings += ["each score turned so that its C is at least 0.5"] * (
-        first.get("orientation") == "sample"
-    )
-    settings += ["Cox models refitted in the perturbation"] * bool(
-        rows.get("refit_cox", pd.Series()).any()
-    )
-    settings += [f"{first['replicates']:,} replicates", f"seed {first['seed']}"]
-    return f"Scenario {first['scenario']}: {'; '.join(models + settings)}.".replace(
-        "none censoring", "no censoring"
-    )
-
-
-def propositions_table(summary: pd.DataFrame) -> Table:
-    """Population values of each model and censoring, in the cells whose true C's are equal."""
-    null = summary[summary["null_holds"] & (summary["hypothesis"] == "")]
-    scores = [f"{name}_{score}" for name in ("true_c", "limit_c", "seen") for score in "xy"]
-    null = null.drop_duplicates(["model", *scores])
-    keys = [
-        _label("model"),
-        *map(_label, _set_parameters(null)),
-        _label("censoring"),
-        _label("censoring_pct"),
-    ]
-    headings = "Cₓ", "Cᵧ", "Bₓ", "Bᵧ", "Left side", "Right side"
-
-    def sides(row: Any) -> str:
-        gap, error = abs(row["seen_x"] - row["seen_y"]), row["seen_x_error"] + row["seen_y_error"]
-        return "equal" if gap <= 4 * error else "unequal"
-
-    columns = [*keys, *map(_number, headings, scores, [4] * 6), ("Sides are", sides)]
-    records = sorted(null.to_dict("records"), key=lambda row: [text(row) for _, text in keys[:-1]])
-    lines = [[text(row) for _, text in columns] for row in records]
-    error = null[[f"{name}_error" for name in scores]].max().max()
-    caption = (
-        "Propositions 1 and 2 of Han, Zhang and Shao (2017), in the cells whose true C indices are "
-        "equal. Harrell's statistics tend to Bₓ and Bᵧ, and these are equal only if the two sides "
-        "of equation (8) are. Each side is the share of a score's concordant pairs that censoring "
-        "leaves comparable."
-    )
-    notes = [
-        f"Numerical standard errors are at most {fixed(error, 5)}; sides within four times the sum "
-        "of theirs count as equal."
-    ]
-    header = [heading for heading, _ in columns]
-    return Table(caption, header, without_repeats(lines, len(keys) - 1), len(keys), notes)
-
-
-def _set_parameters(rows: pd.DataFrame) -> list[str]:
-    """The settings that differ between cells of one model."""
-    names = (
-        [name for name in labels.varying(rows) if name.startswith("param_")] if len(rows) else []
-    )
-    return names + ["horizon"] * bool(rows["horizon"].notna().any())
+        parts.append(f"{model} ({labels.phrases(own.iloc[0], names)})" if names else model)
+    settings = ["censoring", *labels.censoring_options(rows), labels.size_column(rows)]
+    for name in [*settings, "horizon", "time_resolution"]:
+        if name in rows and name not in varying and rows[name].notna().any():
+            parts.append(labels.phrase(name, rows[name].dropna().iloc[0]))
+    if first.get("orientation") == "sample":
+        parts.append("each score turned so that its C is at least 0.5")
+    if any(rows.get("refit_cox", [])):
+        parts.append("Cox models refitted in the perturbation")
+    parts += [f"{first['replicates']:,} replicates", f"seed {first['seed']}"]
+    return f"Scenario {first['scenario']}: {'; '.join(parts)}."

@@ -11,6 +11,12 @@ from deltac.simulation.cells import MEASURED, Analysis, Cell, Columns, Kind, Tru
 from deltac.simulation.survival.study import SURVIVAL
 
 KINDS = {kind.name: kind for kind in (SURVIVAL, AUC)}
+_SHARED_SOURCES = (
+    "estimators/*.py",
+    "simulation/cells.py",
+    "simulation/engine.py",
+    "simulation/models.py",
+)
 _SUBJECTS_AT_ONCE = 1 << 15
 
 
@@ -24,9 +30,7 @@ def find_model(model: str) -> models.Model:
 
 
 def code_digest(kind: Kind) -> str:
-    return source_digest(
-        "estimators/*.py", "simulation/cells.py", "simulation/engine.py", *kind.sources
-    )
+    return source_digest(*_SHARED_SOURCES, *kind.sources)
 
 
 def identity(cell: Cell) -> str:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from deltac.simulation import engine
 from deltac.simulation.cells import MEASURED, Truth
 from deltac.study import store
+from deltac.study.config import SURVIVAL_ONLY
 from deltac.study.measures import Tally
 from deltac.study.plan import Row, Scenario, truth_key
 
@@ -32,15 +33,7 @@ _CORE = (
     *("c_x", "c_y", "delta", "reject_5_pct", "reject_10_pct", "coverage_pct"),
     *("true_c_x", "true_c_y", "limit_c_x", "limit_c_y", "cell", "settings"),
 )
-_NOT_FOR_AUC = ["censoring", "censoring_pct", "limit_c_x", "limit_c_y", "horizon"]
-_NOT_FOR_AUC += [
-    "time_resolution",
-    "orientation",
-    "refit_cox",
-    "published_table",
-    "cause",
-    "hypothesis",
-]
+_NOT_FOR_AUC = [*SURVIVAL_ONLY, "censoring_pct", "limit_c_x", "limit_c_y"]
 AUC_NAMES = {"n": "clusters"} | {
     name.format("c"): name.format("auc")
     for name in ("{}_x", "{}_y", "{}_x_mcse", "{}_y_mcse", "true_{}_x", "true_{}_y")
@@ -73,9 +66,10 @@ def write_summaries(
         table = pa.Table.from_pandas(summary, preserve_index=False)
         store.write_table(Path(paths[kind]), table, config=config)
     store.write_table(Path(paths["profiles"]), _profiles(scenarios))
-    return [
+    kept = [
         path(each) for each in scenarios for path in (store.replicates_path, store.summary_path)
     ]
+    return [*kept, *(Path(paths[name]) for name in (*engine.KINDS, "profiles"))]
 
 
 def _profiles(scenarios: list[Scenario]) -> pa.Table:

@@ -30,7 +30,8 @@ def calibrate(populations: list[list[Cell]]) -> list[Path]:
                 for cell, truth in zip(missing, truths, strict=True):
                     write_text(store.truth_path(cell), json.dumps(truth))
             except ConfigError as error:
-                raise ConfigError(f"{cells[0].model_name} {cells[0].parameters}: {error}") from None
+                model = f"{cells[0].model_name} {cells[0].parameters or ''}".strip()
+                raise ConfigError(f"{model}: {error}") from None
     return [store.truth_path(cell) for cells in populations for cell in cells]
 
 

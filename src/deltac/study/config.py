@@ -23,6 +23,8 @@ from deltac.errors import ConfigError, suggestion
 
 MAX_N = 1_000_000
 MAX_REPLICATES = 10_000_000
+SURVIVAL_ONLY = {"censoring", "horizon", "time_resolution", "orientation", "refit_cox"}
+SURVIVAL_ONLY |= {"published_table", "cause", "hypothesis"}
 SMALLEST_N = 4  # Kang's variance divides by (n − 2)(n − 3)
 
 
@@ -160,7 +162,7 @@ def read_config(values: Mapping[str, Any], files: Iterable[str | Path] = ()) -> 
     try:
         return Config.model_validate(values)
     except ValidationError as error:
-        raise ConfigError("\n".join(map(_explained, error.errors()))) from None
+        raise ConfigError("\n".join(dict.fromkeys(map(_explained, error.errors())))) from None
 
 
 def _explained(error: ErrorDetails) -> str:
@@ -171,6 +173,10 @@ def _explained(error: ErrorDetails) -> str:
     if error["type"] == "extra_forbidden":
         known = (Config if len(place) == 1 else Scenario).model_fields
         return f"{key}: unknown key. {suggestion(place[-1], known)}"
+    if error["type"] == "model_type":
+        return f"{key}: {error['input']!r}: a scenario's keys belong here. Check the indentation."
+    if error["input"] is None or ("[key]" in error["loc"] and error["type"] == "string_type"):
+        return f"{key}: no value. Put a space after each colon, and brackets around a list."
     if error["type"] == "missing":
         return f"{key}: this key is required. Add it."
     message = error["msg"].removeprefix("Value error, ").replace("Input should", "it must")

@@ -11,7 +11,6 @@ from deltac.atomic import UNFINISHED, write_text
 from deltac.errors import DeltacError
 from deltac.fingerprint import digest
 from deltac.study import store
-from deltac.study.config import Config
 from deltac.study.plan import Plan, Scenario
 
 _MANIFEST = store.RESULTS / "manifest.json"
@@ -27,25 +26,29 @@ def claim() -> BaseFileLock:
         lock.acquire(blocking=False)
     except Timeout:
         raise DeltacError("Another run is using this folder. Wait for it, or stop it.") from None
-    for receipt in store.CACHE.glob("receipts/*/[!.]*.json"):
+    for receipt in store.receipts_of("*"):
         store.void_if_broken(receipt)
     return lock
 
 
-def summary_key(scenarios: list[Scenario], config: Config | None = None) -> str:
-    names = [store.summary_path(scenario).name for scenario in scenarios]
-    return digest(names, config and config.model_dump())
+def summary_key(scenarios: list[Scenario], *others: object) -> str:
+    """Changes with anything that these scenarios' summaries depend on, or with the `others`."""
+    return digest([store.summary_path(scenario).name for scenario in scenarios], others)
 
 
-def start(plan: Plan, outputs: list[str], forced: Iterable[tuple[str, str | None]]) -> None:
-    """`forced` holds the rule and job of everything that the user asked to have recomputed."""
+def start(
+    plan: Plan, outputs: list[str], keys: list[str], forced: Iterable[tuple[str, str]]
+) -> None:
+    """`keys` are the current key files; `forced` has the rule and job of each forced job."""
     write_text(_RUNNING, "A run has started and not finished. Files here may be from before it.\n")
-    for draft in store.RESULTS.rglob(f"{UNFINISHED}*"):
-        draft.unlink(missing_ok=True)
     _remove_outdated(plan, outputs)
-    for rule, job in forced:
-        for path in _reusable_work(plan, rule, job or ""):
-            path.unlink(missing_ok=True)
+    void = [
+        *store.RESULTS.rglob(f"{UNFINISHED}*"),
+        *set(store.receipts_of("key")) - set(map(Path, keys)),
+    ]
+    void += [path for rule, job in forced for path in _reusable_work(plan, rule, job)]
+    for path in void:
+        path.unlink(missing_ok=True)
 
 
 def finish() -> None:
@@ -81,5 +84,5 @@ def _reusable_work(plan: Plan, rule: str, job: str) -> list[Path]:
         case "datasets":
             return _datasets(plan)
         case "render_scenarios" | "render_report":
-            return list(Path(store.receipt_path("figures", "any")).parent.glob("*"))
+            return store.receipts_of("figures")
     return []

@@ -19,8 +19,6 @@ from deltac.study import config
 from deltac.study.plan import Row, Scenario
 
 MAX_CELLS = 20_000
-_SURVIVAL_ONLY = {"n", "censoring", "horizon", "time_resolution", "orientation", "refit_cox"}
-_SURVIVAL_ONLY |= {"published_table", "cause", "hypothesis"}
 
 
 def expand(study: config.Config, config_files: Sequence[str | Path]) -> list[Scenario]:
@@ -75,8 +73,13 @@ def _check_kind(given: config.Scenario, references: list[str]) -> Kind:
     kind = engine.kind_of(references[0])
     if any(engine.kind_of(reference) is not kind for reference in references):
         raise ConfigError("model: survival and AUC models need separate scenarios.")
-    size, foreign = ("clusters", _SURVIVAL_ONLY) if kind is auc.AUC else ("n", {"clusters"})
-    for key in sorted(foreign & given.model_fields_set)[:1]:
+    if len({reference.rpartition(":")[2] for reference in references}) < len(references):
+        raise ConfigError("model: two of these functions have the same name. Rename one.")
+    size, foreign = (
+        ("clusters", config.SURVIVAL_ONLY | {"n"}) if kind is auc.AUC else ("n", {"clusters"})
+    )
+    if misplaced := foreign & given.model_fields_set:
+        key = min(misplaced)
         raise ConfigError(f"{key}: {given.model[0]} takes no such key. Its size is set by {size}.")
     if getattr(given, size) is None:
         raise ConfigError(f"{size}: this key is required. Add it.")

@@ -37,6 +37,10 @@ def receipt_path(stage: str, job: str) -> str:
     return f"{CACHE.as_posix()}/receipts/{stage}/{job}.json"
 
 
+def receipts_of(stage: str) -> list[Path]:
+    return list(Path().glob(receipt_path(stage, "[!.]*")))
+
+
 def truth_path(cell: Cell) -> Path:
     return CACHE / "truths" / f"{truth_key(cell)}.json"
 
@@ -46,7 +50,7 @@ def part_path(part: Part) -> Path:
 
 
 def _collected_key(scenario: Scenario) -> str:
-    return digest(scenario.key(), source_digest("study/collect.py", "study/measures.py"))
+    return digest(scenario.key(), source_digest("study/*.py"))
 
 
 def replicates_path(scenario: Scenario) -> Path:
@@ -63,7 +67,8 @@ def cell_name(cell: Cell) -> str:
 
 
 def dataset_path(cell: Cell, replicates: int) -> Path:
-    return DATASETS / f"{cell_name(cell)}.{digest(cell_key(cell), replicates)}.parquet"
+    key = digest(cell_key(cell), replicates, source_digest("study/datasets.py"))
+    return DATASETS / f"{cell_name(cell)}.{key}.parquet"
 
 
 def read_truth(cell: Cell) -> Truth:
@@ -126,11 +131,12 @@ def write_receipt(receipt: str | Path, files: Iterable[Path]) -> None:
 
 
 def void_if_broken(receipt: Path) -> None:
-    """Remove a receipt that lists a missing or resized file, and any such file with it."""
-    if not receipt.exists():
+    """Remove a receipt that lists a missing or resized file, so that its job runs again."""
+    if receipt.stat().st_size == 0:  # it vouches for no file
         return
     sizes = json.loads(receipt.read_bytes()) if is_whole(receipt) else {receipt: None}
     for name, size in sizes.items():
         if not Path(name).exists() or Path(name).stat().st_size != size:
-            Path(name).unlink(missing_ok=True)
+            if Path(name).match(KEYED_PARQUET):  # these are trusted wherever they exist
+                Path(name).unlink(missing_ok=True)
             receipt.unlink(missing_ok=True)

@@ -72,8 +72,8 @@ def read_sample(
     if "probability" in columns:
         pi, why = columns["probability"], "a probability must be above 0 and at most 1."
         inputs.refuse_any("probability", (pi <= 0) | (pi > 1), pi, why)
-    elif unverified.any() and design.strata is None and design.covariates is None:
-        _require_complete_case(design, int(unverified.sum()), len(status))
+    else:
+        _check_verification(design, int(unverified.sum()), len(status))
 
     rows = np.flatnonzero(~inputs.find_missing(columns, nan_policy))
     if design.complete_case:
@@ -121,8 +121,15 @@ def _columns(
     return columns, labels
 
 
-def _require_complete_case(design: Design, unverified: int, rows: int) -> None:
-    if not design.complete_case:
+def _check_verification(design: Design, unverified: int, rows: int) -> None:
+    """Without known probabilities, unverified rows and a way to estimate them go together."""
+    estimated = design.strata is not None or design.covariates is not None
+    if estimated and not unverified:
+        raise InputError(
+            "Every row has a truth, so there is no probability to estimate. Keep the unverified "
+            "rows, with their truth missing; if there are none, drop strata= or covariates=."
+        )
+    if unverified and not (estimated or design.complete_case):
         raise InputError(
             f"{unverified:,} of {rows:,} rows have no truth. If who was verified depended on the "
             "test result, an AUC of the verified rows alone is wrong: this is verification bias. "
@@ -151,7 +158,8 @@ def _sampling(
             return values
         shared = np.empty(len(labels["cluster"]), values.dtype)
         shared[cluster[::-1]] = values[::-1]
-        for unit in np.flatnonzero(shared[cluster] != values)[:1]:
+        if (odd := shared[cluster] != values).any():
+            unit = odd.argmax()
             label = inputs.shown_value(labels["cluster"][cluster[unit]])
             problem = (
                 f"{fault} cluster {label}. Clusters are sampled whole, so their rows must agree."

@@ -40,7 +40,8 @@ class Stratified(Known):
     @classmethod
     def fit(cls, verified: Flags, stratum: NDArray[np.intp], labels: NDArray[Any]) -> Self:
         size, taken = np.bincount(stratum), np.bincount(stratum, verified)
-        for thin in np.flatnonzero(taken < np.minimum(size, 2))[:1]:
+        if (too_thin := taken < np.minimum(size, 2)).any():
+            thin = too_thin.argmax()
             who = "nobody verified" if taken[thin] == 0 else "one verified cluster, so no variance"
             raise InputError(f"Stratum {labels[thin]} has {who}. Merge it with a similar stratum.")
         return cls((taken / size)[stratum], verified, stratum)

@@ -173,6 +173,8 @@ def _columns(
             complete = False
     if len({column.shape for column in columns.values()}) > 1:
         columns = _broadcast(columns)
+    if (shape := columns["time"].shape)[-1] == 1 < shape[0]:
+        raise InputError(f"Shape {shape} means replicates of one subject. Pass 1-D columns.")
     if complete:
         return list(columns.values()), None
     missing = inputs.find_missing(columns, nan_policy)

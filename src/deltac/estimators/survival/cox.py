@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import kernel
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.cohorts import Cohorts
-from deltac.estimators.survival.weights import row_dot
 
 _MOST_STEPS = 30
 _TOLERANCE = 1e-3  # the last Newton step, relative to the coefficient

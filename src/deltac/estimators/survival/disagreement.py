@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import intrinsic, kernel
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.sign_tree import empty_tree, insert, look_up
 from deltac.estimators.survival.sweeps import rank_count
-from deltac.estimators.survival.weights import row_dot
 
 _LARGEST_FOR_BIT_SETS = 6000  # they take n² time and n²/4 bytes, and lose to the splits past here
 
@@ -101,7 +101,7 @@ def _sign_products(x: Indices, y: Indices, block_end: Indices) -> Floats:
     for bit in reversed(range(int(x.max()).bit_length())):
         prefix = (x[members] >> bit).astype(np.uint32, copy=False)
         products[members] += _split_products(prefix, y[members], members, block_end[members])
-        upper = prefix & 1 == 1
+        upper = (prefix & 1) == 1
         members = np.concatenate([members[~upper], members[upper]])
     return products
 

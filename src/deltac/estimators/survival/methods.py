@@ -8,6 +8,7 @@ import numpy as np
 from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.inference import Spread, standard_error
 from deltac.estimators.survival.cohorts import arrange
+from deltac.estimators.survival.follow_up import FOLLOW_UP, follow_up
 from deltac.estimators.survival.pairs import Pairs, count_pairs
 from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.variance.analytic import analytic
@@ -15,7 +16,6 @@ from deltac.estimators.survival.variance.bootstrap import bootstrap
 from deltac.estimators.survival.variance.jackknife import jackknife
 from deltac.estimators.survival.variance.kang import kang
 from deltac.estimators.survival.variance.perturbation import perturbation
-from deltac.estimators.survival.weights import FOLLOW_UP, follow_up
 
 
 class Method(NamedTuple):
@@ -60,6 +60,7 @@ def estimate(
     cohorts = arrange(time, event, scores, horizon)
     pairs = count_pairs(cohorts, method.ipcw)
     variance, df = method.spread(pairs, resampling)
-    estimates = pairs.c[0], pairs.c[-1], pairs.delta, standard_error(variance), df, pairs.total
     seen = follow_up(cohorts.time, cohorts.event, cohorts.partners, pairs.weight, horizon)
+    variance[seen[FOLLOW_UP.index("events")] < 2] = np.nan  # one event cannot show how events vary
+    estimates = pairs.c[0], pairs.c[-1], pairs.delta, standard_error(variance), df, pairs.total
     return np.concatenate((estimates, seen))

@@ -10,9 +10,10 @@ import numpy as np
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import kernel
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.cohorts import Cohorts
 from deltac.estimators.survival.sweeps import sums_over_earlier, sums_over_later
-from deltac.estimators.survival.weights import event_weights, row_dot
+from deltac.estimators.survival.weights import event_weights
 
 
 class Pairs(NamedTuple):

@@ -55,6 +55,11 @@ class Concordance(Estimand):
     se: Number
     df: Number
 
+    @property
+    def failed(self) -> Number:
+        """Marks the replicates of a batch that have no standard error."""
+        return np.isnan(self.se)
+
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval:
         """Symmetric on the logit scale, so that it stays within [0, 1]."""
         disjoint_pairs = np.minimum(self.effective_events, self.n // 2)

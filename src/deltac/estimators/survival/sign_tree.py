@@ -24,7 +24,7 @@ def empty_tree(ranks: int) -> Floats:
     """A tree for ranks below `ranks`: its levels side by side, leaves first, on a cache line."""
     size, highest = _WIDTH, ranks - 1
     while highest >= _WIDTH:
-        size += (highest | _WIDTH - 1) + 1
+        size += (highest | (_WIDTH - 1)) + 1
         highest >>= _BITS
     padded = np.zeros(size + _CACHE_LINE // 8)
     start = -np.int64(padded.ctypes.data) % _CACHE_LINE // 8
@@ -68,7 +68,7 @@ def insert(tree: Floats, ranks: int, rank: int, weight: float) -> None:
         _add_signs(tree, level_start + rank, weight)
         if highest < _WIDTH:
             return
-        level_start += (highest | _WIDTH - 1) + 1
+        level_start += (highest | (_WIDTH - 1)) + 1
         rank, highest = rank >> _BITS, highest >> _BITS
 
 
@@ -79,5 +79,5 @@ def look_up(tree: Floats, ranks: int, rank: int) -> float:
         total += tree[np.uint64(level_start + rank)]
         if highest < _WIDTH:
             return total
-        level_start += (highest | _WIDTH - 1) + 1
+        level_start += (highest | (_WIDTH - 1)) + 1
         rank, highest = rank >> _BITS, highest >> _BITS

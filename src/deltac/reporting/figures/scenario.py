@@ -32,6 +32,9 @@ _SERIES = {  # a method looks the same in every figure; the default ones are blu
 def scenario(drawing: Figure, rows: pd.DataFrame) -> None:
     is_auc = "clusters" in rows
     measure = "coverage_pct" if is_auc else "reject_5_pct"
+    if rows[measure].isna().all():
+        plotting.say(drawing, "Every replicate of this scenario failed.")
+        return
     along, apart = _layout(rows)
     rows = rows.sort_values(apart, key=lambda column: pd.factorize(column)[0], kind="stable")
     groups = list(rows.groupby(apart, sort=False, dropna=False)) if apart else [((), rows)]
@@ -45,7 +48,7 @@ def scenario(drawing: Figure, rows: pd.DataFrame) -> None:
 
     height = 1.45 if zoom else 2.6 if lines == 1 else 1.8
     grid = plotting.panels(
-        drawing, lines * (1 + zoom), columns, height, sharey="row" if zoom else True
+        drawing, lines * (1 + zoom), columns, height, sharex=True, sharey="row" if zoom else True
     )
     entries: dict[str, Any] = {}
     for number, (values, group) in enumerate(shown):
@@ -60,6 +63,7 @@ def scenario(drawing: Figure, rows: pd.DataFrame) -> None:
             views[1].set_ylim(0, _ZOOM)
             grid[2 * line + 1, 0].set_ylabel("enlarged")
     for axes in drawing.axes:
+        axes.tick_params(labelbottom=True)
         axes.set_visible(axes.has_data())
     if not (zoom or is_auc):
         grid[0, 0].set_ylim(bottom=0)

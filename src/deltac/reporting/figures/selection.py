@@ -13,17 +13,18 @@ def for_limits(summary: pd.DataFrame) -> pd.DataFrame:
 
     Turning the scores biases C upward, so rows with a fixed direction are preferred.
     """
-    harrell = summary[summary["method"].str.startswith("harrell")]
-    settings = ["scenario", "censoring", "method", "n", *labels.parameter_columns(summary)]
+    harrell = summary[summary["method"].str.startswith("harrell") & labels.tends_to_limits(summary)]
+    series = ["scenario", "censoring", "method", "n", *labels.parameter_columns(summary)]
     chosen = []
     for model in harrell["model"].unique()[:_MOST_MODELS]:
-        groups = harrell[harrell["model"] == model].groupby(settings, sort=False, dropna=False)
+        groups = harrell[harrell["model"] == model].groupby(series, sort=False, dropna=False)
         best = max(
             (rows for _, rows in groups),
             key=lambda rows: (len(rows), rows["orientation"].iloc[0] == "fixed", rows["n"].iloc[0]),
         )
         first = best.iloc[0]
-        title = f"{model}\n{labels.phrase('censoring', first['censoring'])}, n = {first['n']}"
+        settings = ["censoring", *labels.censoring_options(best), "n", "horizon"]
+        title = f"{model}: {labels.phrases(first, settings + labels.parameter_columns(best))}"
         shown = [f"{name}_{score}" for name in ("c", "limit_c", "true_c") for score in "xy"]
         chosen.append(best[["censoring_pct", *shown]].assign(panel=title))
     return pd.concat(chosen, ignore_index=True) if chosen else pd.DataFrame()

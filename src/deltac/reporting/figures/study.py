@@ -15,15 +15,20 @@ from deltac.reporting.reproduction import LIMIT
 _VERDICTS = {"agrees": 0, "explained": 2, "differs": 1}
 
 
-def _nothing(drawing: Figure, message: str) -> None:
-    drawing.set_size_inches(7, 1)
-    drawing.suptitle(message)
+def _title(axes: Any, text: str, panels: int) -> None:
+    """The model's name, over its settings in small print."""
+    model, _, settings = text.partition(": ")
+    small = textwrap.wrap(settings.replace(" = ", "="), 118 // panels)
+    axes.set_title(model, pad=6 + 7.2 * len(small))
+    axes.text(
+        0.5, 1.02, "\n".join(small), size=6, ha="center", va="bottom", transform=axes.transAxes
+    )
 
 
 def limits(drawing: Figure, rows: pd.DataFrame) -> None:
     """Simulated Harrell's C over its limit B and the true C. `rows` have a `panel` column."""
     if rows.empty:
-        return _nothing(drawing, "This study has no Harrell method.")
+        return plotting.say(drawing, "This study has no Harrell method on exact times.")
     groups = list(rows.groupby("panel", sort=False))
     entries: dict[str, Any] = {}
     for axes, (title, own) in zip(
@@ -43,7 +48,8 @@ def limits(drawing: Figure, rows: pd.DataFrame) -> None:
             entries[f"{name}: true C"] = axes.axhline(
                 own[f"true_c_{score}"].iloc[0], color=colour, ls=(4 * number, (3, 5))
             )
-        axes.set(title=title, xlabel="% censored")
+        axes.set_xlabel("% censored")
+        _title(axes, title, len(groups))
     drawing.axes[0].set_ylabel("C index")
     return plotting.legend(drawing, entries, 2)
 
@@ -51,9 +57,9 @@ def limits(drawing: Figure, rows: pd.DataFrame) -> None:
 def mechanism(drawing: Figure, profiles: pd.DataFrame) -> None:
     """Each score's concordance over time, above the weight that censoring gives each time."""
     if profiles.empty:
-        return _nothing(drawing, "All censoring in this study depends on the scores.")
+        return plotting.say(drawing, "All censoring in this study depends on the scores.")
     groups = list(profiles.groupby(["model", "parameters"], sort=False))
-    grid = plotting.panels(drawing, 2, len(groups), 1.9, sharex=True, sharey="row")
+    grid = plotting.panels(drawing, 2, len(groups), 1.9, sharex=True)
     curves = profiles[["censoring_pct", "censoring"]].drop_duplicates().sort_values("censoring_pct")
     look = {
         curve: number + 2 for number, curve in enumerate(curves.itertuples(index=False, name=None))
@@ -69,9 +75,8 @@ def mechanism(drawing: Figure, profiles: pd.DataFrame) -> None:
                 **plotting.series(number),
             )
         top.axhline(0.5, **plotting.GUIDE)
-        twins = profiles.loc[profiles["model"] == model, "parameters"].nunique() > 1
-        values = ", ".join(labels.phrase(*pair) for pair in json.loads(parameters).items())
-        top.set_title(textwrap.fill(f"{model} ({values})" if twins else model, 36))
+        settings = json.loads(parameters) | {"horizon": own["horizon"].iloc[0]}
+        _title(top, f"{model}: {labels.phrases(settings, settings)}", len(groups))
         for (percent, law), curve in own.groupby(["censoring_pct", "censoring"]):
             name = f"{percent:g}% {law} censoring" if percent else "no censoring"
             (entries[name],) = bottom.plot(
@@ -89,7 +94,7 @@ def mechanism(drawing: Figure, profiles: pd.DataFrame) -> None:
 def reproduction(drawing: Figure, numbers: pd.DataFrame) -> None:
     """Published against reproduced, and their difference in standard errors."""
     if numbers.empty:
-        return _nothing(drawing, "No cell of this study has the paper's settings.")
+        return plotting.say(drawing, "No cell of this study has the paper's settings.")
     kinds = {"C index": "c_", "Difference of C indices": "delta", "Rejection rate, %": "reject"}
     grid = plotting.panels(drawing, 2, len(kinds), 2.0, sharex="col")
     edge = 4 * LIMIT
@@ -110,3 +115,6 @@ def reproduction(drawing: Figure, numbers: pd.DataFrame) -> None:
     grid[0, 0].set_ylabel("Reproduced")
     grid[1, 0].set_ylabel(f"z, cut off at ±{edge:g}")
     return plotting.legend(drawing, entries)
+
+
+FIGURES = {figure.__name__: figure for figure in (limits, mechanism, reproduction)}

@@ -5,13 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deltac.estimators.arrays import Floats
+from deltac.estimators.arrays import Flags, Floats
 from deltac.simulation.models import require
 
 
 class Law(NamedTuple):
     time: Callable[..., Floats]  # of a uniform, x, y and the law's options
     outlasts: Callable[..., Floats] | None  # G(t), or None if censoring depends on the subject
+
+
+def censor(time: Floats, end: Floats) -> tuple[Floats, Flags]:
+    """The observed time, and whether it is an event. One at the very end of follow-up is seen."""
+    return np.minimum(time, end), time <= end
 
 
 def _weibull(u: Floats, x: Floats, y: Floats, shape: float = 2.0) -> Floats:

@@ -1,5 +1,6 @@
 """The paper's models. Each gives (event time, x, y), and a higher score means an earlier event."""
 
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -86,9 +87,13 @@ def run(model: Model, uniforms: Floats, parameters: dict[str, Any]) -> Subjects:
     except ConfigError:
         raise
     except Exception as error:
+        file = model.function.__code__.co_filename
+        lines = [
+            frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == file
+        ]
+        fault = f"failed at {file}, line {lines[-1]}" if lines else "must return (time, x, y)"
         raise ConfigError(
-            f"{model.function.__name__} must return (time, x, y), but it failed with "
-            f"{type(error).__name__}: {error}"
+            f"{model.function.__name__} {fault}: {type(error).__name__}: {error}"
         ) from None
     shaped = time.shape == x.shape == y.shape == uniforms.shape[1:]
     if not (shaped and time.min() >= 0 and np.isfinite(x).all() and np.isfinite(y).all()):

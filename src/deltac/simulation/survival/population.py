@@ -8,9 +8,9 @@ from deltac.errors import ConfigError
 from deltac.estimators.arrays import Floats
 from deltac.simulation.cells import Cell, Truth
 from deltac.simulation.models import find
-from deltac.simulation.survival.censoring import LAWS
+from deltac.simulation.survival.censoring import LAWS, censor
 from deltac.simulation.survival.models import MODELS
-from deltac.simulation.survival.quadrature import PairCounts, count_pairs, sobol, subjects
+from deltac.simulation.survival.quadrature import PairCounts, Totals, count_pairs, sobol, subjects
 from deltac.simulation.survival.solve import solve
 
 _SCRAMBLES, _LOG2_POINTS = 8, 17  # 2²⁰ points, in independent sets whose spread gives the error
@@ -27,7 +27,7 @@ def populate(cells: Sequence[Cell]) -> Iterator[Truth]:
     time, x, y = subjects(model, uniforms, parameters)
     counts = count_pairs(time, x, y)
     everyone = counts.totals(counts.time <= horizon)
-    if not everyone[0].all():
+    if not everyone.pairs.all():
         raise ConfigError("The model has no two distinct event times within the horizon.")
 
     for cell in cells:
@@ -42,8 +42,8 @@ def populate(cells: Sequence[Cell]) -> Iterator[Truth]:
             if law.outlasts:  # a pair is seen if neither is censored before the earlier event
                 seen, weight = counts, law.outlasts(counts.time / scale, **options) ** 2
             else:
-                end = scale * unit_time
-                seen = count_pairs(np.minimum(time, end), x, y, time <= end)
+                observed, event = censor(time, scale * unit_time)
+                seen = count_pairs(observed, x, y, event)
                 weight = np.ones(time.shape)
         in_view = weight * (seen.time <= horizon)
         yield {
@@ -56,30 +56,33 @@ def populate(cells: Sequence[Cell]) -> Iterator[Truth]:
 
 def _scale(break_even: Floats, cell: Cell) -> float:
     """A subject is censored at any scale below their `break_even`, so the scale is a quantile."""
-    scale = float(np.quantile(break_even, 1 - cell.censoring_pct / 100, method="inverted_cdf"))
-    reached = 100 * np.mean(break_even > scale)
-    if not (0 < scale < np.inf and abs(reached - cell.censoring_pct) <= _PERCENT_TOLERANCE):
-        raise ConfigError(
-            f"{cell.censoring} censoring cannot reach {cell.censoring_pct:g}%: this model's "
-            f"nearest levels are {reached:.3g}% and {100 * np.mean(break_even >= scale):.3g}%. "
-            "Choose another percentage or law."
-        )
-    return scale
+    upper = np.quantile(break_even, 1 - cell.censoring_pct / 100, method="inverted_cdf")
+    lower = break_even.max(where=break_even < upper, initial=0)  # far below, if times are tied
+    reached = {float(scale): 100 * np.mean(break_even > scale) for scale in (upper, lower)}
+    for scale, percent in reached.items():
+        if 0 < scale < np.inf and abs(percent - cell.censoring_pct) <= _PERCENT_TOLERANCE:
+            return scale
+    nearest = " and ".join(f"{percent:.3g}%" for percent in reached.values())
+    raise ConfigError(
+        f"{cell.censoring} censoring cannot reach {cell.censoring_pct:g}%: this model's nearest "
+        f"levels are {nearest}. Choose another percentage or law."
+    )
 
 
-def _values(everyone: Floats, observed: Floats) -> dict[str, float]:
-    """Both arguments hold pairs, those concordant on x and those concordant on y, by scramble."""
+def _values(everyone: Totals, observed: Totals) -> dict[str, float]:
     with np.errstate(invalid="ignore"):
-        ratios = {
-            "true_c": everyone[1:] / everyone[0],
-            "limit_c": observed[1:] / observed[0],
-            "seen": observed[1:] / everyone[1:],  # equation (8)
+        by_scramble = {
+            "true_c_x": everyone.x / everyone.pairs,
+            "true_c_y": everyone.y / everyone.pairs,
+            "limit_c_x": observed.x / observed.pairs,
+            "limit_c_y": observed.y / observed.pairs,
+            "seen_x": observed.x / everyone.x,  # the two sides of equation (8)
+            "seen_y": observed.y / everyone.y,
         }
     values = {}
-    for name, both in ratios.items():
-        for score, by_scramble in zip("xy", both, strict=True):
-            values[f"{name}_{score}"] = by_scramble.mean()
-            values[f"{name}_{score}_error"] = by_scramble.std(ddof=1) / _SCRAMBLES**0.5
+    for name, estimates in by_scramble.items():
+        values[name] = estimates.mean()
+        values[f"{name}_error"] = estimates.std(ddof=1) / _SCRAMBLES**0.5
     return values
 
 

@@ -11,6 +11,14 @@ from deltac.simulation.models import Model
 from deltac.simulation.survival import models
 
 
+class Totals(NamedTuple):
+    """For each scramble: the weighted number of pairs, and of those concordant on each score."""
+
+    pairs: Floats
+    x: Floats
+    y: Floats
+
+
 class PairCounts(NamedTuple):
     """Scrambles × subjects in time order: the pairs that each leads, and the concordant ones."""
 
@@ -19,9 +27,9 @@ class PairCounts(NamedTuple):
     concordant_x: Floats
     concordant_y: Floats
 
-    def totals(self, weight: Floats | Flags) -> Floats:
-        """For each scramble, the weighted sums of the three counts."""
-        return np.array([np.einsum("ij,ij->i", count, weight) for count in self[1:]])
+    def totals(self, weight: Floats | Flags) -> Totals:
+        counts = self.pairs, self.concordant_x, self.concordant_y
+        return Totals(*(np.einsum("ij,ij->i", count, weight) for count in counts))
 
 
 def sobol(dimensions: int, log2_points: int, scrambles: range) -> Floats:

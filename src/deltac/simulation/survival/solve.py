@@ -29,8 +29,8 @@ def solve(model: Model, parameters: dict[str, Any], horizon: float) -> dict[str,
 
     def delta(value: float, uniforms: Floats = coarse) -> float:
         counts = count_pairs(*subjects(model, uniforms, parameters | {name: value}))
-        pairs, x, y = counts.totals(counts.time <= horizon).ravel()
-        return (x - y) / pairs if pairs else np.nan
+        pairs, x, y = counts.totals(counts.time <= horizon)
+        return ((x - y) / pairs).item() if pairs.all() else np.nan
 
     low, high = _bracket(delta, name, float(model.defaults[name]))
     rough = brentq(delta, low, high, rtol=1e-6)
@@ -51,13 +51,15 @@ def solve(model: Model, parameters: dict[str, Any], horizon: float) -> dict[str,
 
 def _bracket(delta: Callable[[float], float], name: str, default: float) -> tuple[float, float]:
     """Two values at which the difference clearly has opposite signs."""
-    tried, positive, negative = [], [], []
+    tried: list[float] = []
+    positive: list[float] = []
+    negative: list[float] = []
     for value in _outward_of(default):
         with suppress(ConfigError):  # the model refuses this value
             difference = delta(value)
             tried.append(value)
-            positive += [value] * int(difference > _CLEAR)
-            negative += [value] * int(difference < -_CLEAR)
+            if abs(difference) > _CLEAR:
+                (positive if difference > 0 else negative).append(value)
         if positive and negative:
             ends = [(min(a, b), max(a, b)) for a in positive for b in negative]
             return min(ends, key=lambda end: end[1] - end[0])

@@ -6,7 +6,7 @@ from deltac.estimators.survival.api import compare
 from deltac.estimators.survival.methods import METHODS
 from deltac.simulation.cells import Analysis, Cell, Columns, Kind, Truth
 from deltac.simulation.models import find
-from deltac.simulation.survival.censoring import LAWS
+from deltac.simulation.survival.censoring import LAWS, censor
 from deltac.simulation.survival.models import MODELS
 from deltac.simulation.survival.population import populate
 from deltac.simulation.survival.quadrature import subjects
@@ -21,8 +21,7 @@ def draw(cell: Cell, truth: Truth, replicates: range) -> Columns:
     event = np.ones(time.shape, np.bool_)
     if cell.censoring_pct:
         unit_time = LAWS[cell.censoring].time(uniforms[-1], x, y, **cell.censoring_options or {})
-        end = truth["censoring_scale"] * unit_time
-        time, event = np.minimum(time, end), time <= end
+        time, event = censor(time, truth["censoring_scale"] * unit_time)
     if cell.time_resolution:
         # The allowance keeps 0.3 / 0.1 = 2.999… from being cut down a whole step.
         time = np.round(np.floor(time / cell.time_resolution + 1e-9) * cell.time_resolution, 12)

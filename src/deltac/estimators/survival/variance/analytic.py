@@ -5,9 +5,9 @@ import numpy as np
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.inference import Spread
 from deltac.estimators.jit import kernel
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance import Resampling
-from deltac.estimators.survival.weights import row_dot
 
 
 def analytic(pairs: Pairs, _: Resampling) -> Spread:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from deltac.estimators.inference import Spread
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.pairs import Pairs, contrast
 from deltac.estimators.survival.sweeps import sums_over_later
 from deltac.estimators.survival.variance import Resampling
-from deltac.estimators.survival.weights import row_dot
 
 _SUBJECTS_AT_ONCE = 1 << 15
 

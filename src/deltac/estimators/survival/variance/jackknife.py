@@ -12,7 +12,7 @@ from deltac.estimators.inference import Spread, jackknife_spread
 from deltac.estimators.jit import kernel
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance import Resampling
-from deltac.estimators.survival.weights import censoring_steps, event_weights
+from deltac.estimators.survival.weights import censoring_steps, event_weights, step_if
 
 
 def jackknife(pairs: Pairs, _: Resampling) -> Spread:
@@ -49,7 +49,6 @@ def _leave_one_out(
     """Δ₍₋ₖ₎ − Δ = Σh / Σw over the pairs without k, or NaN if there are none."""
     rows, n = event.shape
     steps = censoring_steps(n, ipcw)
-    shrink = 1 / steps
     changes = np.empty((rows, n))
     for row in range(rows):
         h_before = w_before = second_so_far = second_before_block = 0.0
@@ -61,7 +60,7 @@ def _leave_one_out(
             h_after -= weight[row, k] * led
             w_after -= weight[row, k] * partners[row, k]
             second_before_block = second_so_far if block_start[row, k] == k else second_before_block
-            factor = second_over_first * max(shrink[k], 1.0 - censored)
+            factor = second_over_first * (1 / step_if(censored, steps[k]))
 
             h = h_before - (trail[row, k] - delta[row] * second_before_block) + factor * h_after
             w = w_before - second_before_block + factor * w_after
@@ -70,5 +69,5 @@ def _leave_one_out(
             h_before += second_weight[row, k] * led
             w_before += second_weight[row, k] * partners[row, k]
             second_so_far += second_weight[row, k]
-            second_over_first = factor * max(1.0, steps[k + 1] * censored)
+            second_over_first = factor * step_if(censored, steps[k + 1])
     return changes

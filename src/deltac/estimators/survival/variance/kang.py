@@ -3,10 +3,10 @@
 import numpy as np
 
 from deltac.estimators.inference import Spread
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.disagreement import sum_of_squared_h
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance import Resampling
-from deltac.estimators.survival.weights import row_dot
 
 
 def kang(pairs: Pairs, _: Resampling) -> Spread:

@@ -19,12 +19,12 @@ from scipy.special import ndtr
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.inference import Spread
 from deltac.estimators.jit import kernel
+from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.disagreement import sum_of_squared_h
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.variance.analytic import case_weight_derivatives
-from deltac.estimators.survival.weights import row_dot
 
 Singles = NDArray[np.float32]
 _MULTIPLIERS_AT_ONCE = 1 << 22
