@@ -18,6 +18,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(target)
+    except OSError as error:
+        raise OSError(f"{target} cannot be written: {error.strerror or error}") from None
     finally:
         draft.unlink(missing_ok=True)
 

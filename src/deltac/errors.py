@@ -1,8 +1,6 @@
 """The errors and warnings that users see."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 
@@ -53,14 +51,3 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     words = [str(value) for value in values]
     more = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + more
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """For programs: end with the message alone when the fault is the input's or the machine's."""
-    try:
-        yield
-    except (DeltacError, OSError) as error:
-        sys.exit(f"deltac: {error}")
-    except MemoryError:
-        sys.exit("deltac: out of memory.")

@@ -1,6 +1,7 @@
 # Check the config, plan the work, and keep the results folder in order.
 
 import math
+import threading
 
 from deltac.errors import DeltacError
 from deltac.reporting.outputs import CODE, Outputs
@@ -63,3 +64,7 @@ onstart:
 
 onsuccess:
     folder.finish()
+    # Snakemake's limit on the rate of jobs leaves timers that would delay its exit by a second.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()

@@ -1,5 +1,5 @@
-from deltac.errors import plain_errors
+from deltac.program import as_program
 from deltac.study.compute import compile_kernels
 
-with plain_errors():
+with as_program():
     compile_kernels(snakemake.wildcards.kind)

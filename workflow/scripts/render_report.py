@@ -1,5 +1,5 @@
-from deltac.errors import plain_errors
+from deltac.program import as_program
 from deltac.reporting.render import Summaries, render_report
 
-with plain_errors():
+with as_program():
     render_report(Summaries.read(snakemake.input), snakemake.params.figures)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from deltac.errors import plain_errors
+from deltac.program import as_program
 
 
 def _analysis(parser: argparse.ArgumentParser, methods: str, plot: str) -> None:
@@ -88,5 +88,5 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
-    with plain_errors():
+    with as_program():
         import_module(f"deltac.cli.{arguments.command}").run(arguments)

@@ -17,7 +17,9 @@ from deltac.estimators.survival.weights import censoring_steps, event_weights, s
 
 def jackknife(pairs: Pairs, _: Resampling) -> Spread:
     cohorts = pairs.cohorts
-    second_weight = event_weights(cohorts.event, cohorts.partners, pairs.ipcw, 1)
+    second_weight = pairs.weight  # Harrell's weights do not depend on who is left out
+    if pairs.ipcw:
+        second_weight = event_weights(cohorts.event, cohorts.partners, True, 1)
     changes = _leave_one_out(
         cohorts.event,
         cohorts.block_start,
