@@ -15,10 +15,6 @@ def _span(values: pd.Series, decimals: int = 1) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _band(band: tuple[float, float]) -> str:
-    return f"{band[0]:g}–{band[1]:g}%"
-
-
 def _scenario(rows: pd.DataFrame) -> str:
     return f"scenario {rows['scenario'].iloc[0]}"
 
@@ -123,8 +119,8 @@ def _level(rows: pd.DataFrame) -> str:
     )
     cells = rows["method"].value_counts().max()
     text = (
-        f"In {_scenario(rows)}, the type I error lies within {_band(LEVEL_BAND)} in this many of "
-        f"the {cells} cells with equal true values: {_by_method(counts)}."
+        f"In {_scenario(rows)}, the type I error lies within {labels.band(LEVEL_BAND)} in this "
+        f"many of the {cells} cells with equal true values: {_by_method(counts)}."
     )
     if rows["replicates"].min() < _ENOUGH_TO_RANK:
         return (
@@ -189,5 +185,10 @@ def auc_overview(rows: pd.DataFrame) -> Table:
         ]
         for method, own in rows.groupby("method", sort=False)
     ]
-    header = ["Method", f"Cells covering {_band(COVERAGE_BAND)}", "Bias", "Mean SE / empirical SE"]
+    header = [
+        "Method",
+        f"Cells covering {labels.band(COVERAGE_BAND)}",
+        "Bias",
+        "Mean SE / empirical SE",
+    ]
     return Table("", [*header, f"{labels.rate_name(rows)} at 5%"], lines)

@@ -23,6 +23,10 @@ def setting(value: Any) -> str:
     return value if isinstance(value, str) else "n/a" if pd.isna(value) else f"{value:.7g}"
 
 
+def band(limits: tuple[float, float]) -> str:
+    return f"{limits[0]:g}–{limits[1]:g}%"
+
+
 def heading(column: str) -> str:
     return _NAMES.get(column, column.removeprefix("param_"))
 

@@ -154,7 +154,7 @@ def alternatives(summary: pd.DataFrame, numbers: pd.DataFrame) -> pd.DataFrame:
     for name, scenario in summary[summary["cause"] + summary["hypothesis"] != ""].groupby(
         "scenario", sort=False
     ):
-        grid = [column for column in labels.varying(scenario) if column.startswith("param_")]
+        grid = labels.varying_parameters(scenario)
         for values, variant in scenario.groupby(grid, sort=False) if grid else [((), scenario)]:
             first = variant.iloc[0]
             claim = (

@@ -44,11 +44,12 @@ def summary_of(scenario: Scenario) -> pd.DataFrame:
     """The scenario's rows. Its replicates are written on the way, unless both are already there."""
     cached = store.summary_path(scenario)
     if not (store.replicates_path(scenario).exists() and store.is_whole(cached)):
-        cells = {store.cell_name(row.cell): _settings(row) for row in scenario.rows}
+        rows_and_truths = [(row, store.read_truth(row.cell)) for row in scenario.rows]
+        cells = {store.cell_name(row.cell): _settings(row, truth) for row, truth in rows_and_truths}
         with store.parquet_writer(
             store.replicates_path(scenario), _REPLICATES, cells=cells
         ) as file:
-            rows = [_collect(scenario, row, file) for row in scenario.rows]
+            rows = [_collect(scenario, row, truth, file) for row, truth in rows_and_truths]
         frame = pd.DataFrame(rows).astype({"horizon": float, "time_resolution": float})
         store.write_table(cached, pa.Table.from_pandas(frame, preserve_index=False))
     return store.read_table(cached).to_pandas()
@@ -93,8 +94,8 @@ def _profiles(scenarios: list[Scenario]) -> pa.Table:
     return pa.Table.from_pylist(rows)
 
 
-def _collect(scenario: Scenario, row: Row, file: Any) -> dict[str, Any]:
-    cell, truth = row.cell, store.read_truth(row.cell)
+def _collect(scenario: Scenario, row: Row, truth: Truth, file: Any) -> dict[str, Any]:
+    cell = row.cell
     labels = {
         "scenario": scenario.name,
         "cell": store.cell_name(cell),
@@ -126,7 +127,7 @@ def _collect(scenario: Scenario, row: Row, file: Any) -> dict[str, Any]:
         "cause": scenario.cause or "",
         "hypothesis": scenario.hypothesis or "",
         "seed": cell.seed,
-        "settings": json.dumps(_settings(row)),
+        "settings": json.dumps(_settings(row, truth)),
     }
 
 
@@ -137,8 +138,7 @@ def _population_values(truth: Truth) -> dict[str, float]:
     return {name: np.nan if value is None else value for name, value in numbers.items()}
 
 
-def _settings(row: Row) -> dict[str, Any]:
+def _settings(row: Row, truth: Truth) -> dict[str, Any]:
     """All that is needed to draw the cell's data again."""
-    truth = store.read_truth(row.cell)
     constants = {name: truth.get(name) for name in ("parameters", "censoring_scale")}
     return {"cell": row.cell._asdict(), "constants": constants}

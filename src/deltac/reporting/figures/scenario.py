@@ -82,7 +82,7 @@ def _layout(rows: pd.DataFrame) -> tuple[str, list[str]]:
     """The setting with the most values runs along the axis; the others make panels."""
     size, varying = labels.size_column(rows), labels.varying(rows)
     numeric = [name for name in ("censoring_pct", size) if name in rows]
-    numeric += [name for name in varying if name.startswith("param_")]
+    numeric += labels.varying_parameters(rows)
     along = max(numeric, key=lambda name: rows[name].nunique())
     apart = [name for name in varying if name not in (along, size)]
     apart += [
@@ -101,7 +101,7 @@ def _panel(axes: Any, rows: pd.DataFrame, along: str, measure: str) -> dict[str,
         entries[labels.METHOD_LABELS[method]] = bars
     if measure == "coverage_pct" or rows["null_holds"].any():
         low, high = labels.COVERAGE_BAND if measure == "coverage_pct" else labels.LEVEL_BAND
-        entries[f"{low:g}–{high:g}%"] = axes.axhspan(low, high, **plotting.BAND)
+        entries[labels.band((low, high))] = axes.axhspan(low, high, **plotting.BAND)
         axes.axhline((low + high) / 2, **plotting.GUIDE)
     values = rows[along].unique()
     if along == labels.size_column(rows) and len(values) <= 6:
