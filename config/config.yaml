@@ -37,6 +37,7 @@ scenarios:
     methods: [harrell_kang, ipcw_perturbation]
     orientation: sample
     refit_cox: true # Uno's procedure also perturbs a Cox model of each score
+    lagged_hazard: true # as R's survC1 perturbs the censoring curve
 
   table4:
     published_table: 4
@@ -46,6 +47,7 @@ scenarios:
     methods: [harrell_kang, ipcw_perturbation]
     orientation: sample
     refit_cox: true
+    lagged_hazard: true
 
   # ---- Which test holds its level? --------------------------------------------------------------
   methods: # the cells of Tables 3–4, with the scores' direction fixed
@@ -101,6 +103,7 @@ scenarios:
     methods: [ipcw_perturbation]
     orientation: sample
     refit_cox: true
+    lagged_hazard: true
 
   fixed_orientation:
     hypothesis: The scores kept their direction
@@ -116,6 +119,16 @@ scenarios:
     n: [100]
     methods: [ipcw_perturbation]
     orientation: sample
+    lagged_hazard: true
+
+  no_lag:
+    hypothesis: The perturbation did not lag the censoring hazard
+    model: threshold
+    censoring: {exponential: [33, 50, 65, 80]}
+    n: [100, 200]
+    methods: [ipcw_perturbation]
+    orientation: sample
+    refit_cox: true
 
   other_tau:
     hypothesis: The one-shot columns used another τ
@@ -136,6 +149,19 @@ scenarios:
     methods: [ipcw_perturbation]
     orientation: sample
     refit_cox: true
+    lagged_hazard: true
+
+  cut_times_mid_step:
+    hypothesis: The IPCW columns used cut times, and a τ that prints as 8.59 but lies between cuts
+    model: change_point
+    parameters: {tau: 8.5905}
+    time_resolution: 0.001
+    censoring: *seven_levels
+    n: [400]
+    methods: [ipcw_perturbation]
+    orientation: sample
+    refit_cox: true
+    lagged_hazard: true
 
   ipcw_horizon:
     hypothesis: The IPCW columns used a horizon just after τ
@@ -146,3 +172,4 @@ scenarios:
     methods: [ipcw_perturbation]
     orientation: sample
     refit_cox: true
+    lagged_hazard: true

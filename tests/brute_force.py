@@ -71,13 +71,17 @@ def derivatives(statistic, n, step=1e-5):
     return np.array([statistic(1 + e) - statistic(1 - e) for e in step * np.eye(n)]) / (2 * step)
 
 
-def perturbation_terms(time, event, x, y, xi):
-    """Uno's terms (a) and (b) for each row of multipliers."""
+def perturbation_terms(time, event, x, y, xi, lagged_hazard=False):
+    """Uno's terms (a) and (b) for each row of multipliers.
+
+    A lagged hazard is charged to those who are still there at the next time.
+    """
     h, weights = h_matrix(time, event, x, y, True)
     psi = np.zeros_like(xi)
     for s in np.unique(time[~event]):
         at_risk, censored = at_risk_of_censoring(time, event, s), (time == s) & ~event
-        increments = censored - at_risk * censored.sum() / at_risk.sum()
+        charged = time > s if lagged_hazard else at_risk
+        increments = censored - charged * censored.sum() / max(charged.sum(), 1)
         psi[:, time > s] += (xi @ increments / at_risk.sum())[:, None]
     starred = (1 - psi) ** -2
     return ((xi @ h) * xi).sum(1) / weights.sum(), starred @ h.sum(1) / (starred @ weights.sum(1))

@@ -125,7 +125,8 @@ def test_a_batch_omits_row_by_row_and_shares_single_rows():
         ({"method": "harrel_kang"}, "Did you mean 'harrell_kang'"),
         ({"higher": "better"}, "risk, survival"),
         ({"horizon": np.nan}, "horizon"),
-        ({"refit_cox": True}, "belongs to ipcw_perturbation"),
+        ({"refit_cox": True}, "refit_cox belongs to ipcw_perturbation"),
+        ({"lagged_hazard": True}, "lagged_hazard belongs to ipcw_perturbation"),
         ({"method": "harrell_bootstrap", "draws": 1}, "draws"),
     ],
 )

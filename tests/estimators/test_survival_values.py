@@ -114,33 +114,33 @@ def multipliers(time, event, draws, seed):
     return xi
 
 
+@pytest.mark.parametrize("lagged_hazard", [False, True])
 @pytest.mark.parametrize("name", CASES)
-def test_perturbation_equals_a_direct_sum_over_the_same_draws(name):
+def test_perturbation_equals_a_direct_sum_over_the_same_draws(name, lagged_hazard):
     time, event, x, y = case(name)
     xi = multipliers(time, event, 1000, seed=5)
     h, weights = brute.h_matrix(time, event, x, y, True)
-    u = (h.sum(0) + h.sum(1)) / weights.sum()
-    block_u = pd.Series(u).groupby([time, event]).transform("mean").to_numpy()
-    drawn = xi @ block_u + brute.perturbation_terms(time, event, x, y, xi)[1]
-    exact = (h**2).sum() / weights.sum() ** 2 + ((u - block_u) ** 2).sum()
-    ours = deltac.compare(time, event, x, y, "ipcw_perturbation", seed=5)
+    h, partners = h / weights.sum(), (weights > 0).sum(1)
+    u = h.sum(0) + h.sum(1)
+    sums = pd.DataFrame({"u": u, "mean_h": h.sum(1) / np.maximum(partners, 1)})
+    block_u, mean_h = sums.groupby([time, event]).transform("mean").to_numpy().T
+    drawn_h = (weights > 0) * (mean_h * (partners <= 16))[:, None]
+    drawn = xi @ block_u + ((xi - 1) @ drawn_h * (xi - 1)).sum(1)
+    drawn += brute.perturbation_terms(time, event, x, y, xi, lagged_hazard)[1]
+    exact = ((h - drawn_h) ** 2).sum() + ((u - block_u) ** 2).sum()
+    ours = deltac.compare(
+        time, event, x, y, "ipcw_perturbation", seed=5, lagged_hazard=lagged_hazard
+    )
     assert ours.se**2 == approx(drawn.var(ddof=1) + exact, rel=1e-4)  # single precision
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_perturbation_agrees_with_unos_quadratic_form(name):
-    """They differ only by the covariance of (b) with the products of centred multipliers."""
     xi = np.random.default_rng(1).standard_exponential((40_000, len(case(name)[0])))
-    a, b = brute.perturbation_terms(*case(name), xi)
-    h, weights = brute.h_matrix(*case(name), True)
-    products = a - xi @ (h.sum(0) + h.sum(1)) / weights.sum()
+    draws = sum(brute.perturbation_terms(*case(name), xi))
+    squares = (draws - draws.mean()) ** 2
     ours = deltac.compare(*case(name), "ipcw_perturbation", draws=40_000).se ** 2
-    literal = (a + b - (a + b).mean()) ** 2
-    checked = [literal - 2 * products * (b - b.mean())]
-    if name != "heavy_censoring":  # where one late event carries much of the weight
-        checked.append(literal)
-    for squares in checked:
-        assert ours == approx(squares.mean(), abs=4 * squares.std() * np.sqrt(2 / len(squares)))
+    assert ours == approx(squares.mean(), abs=4 * squares.std() * np.sqrt(2 / len(squares)))
 
 
 @pytest.mark.parametrize("name", CASES)

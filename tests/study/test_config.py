@@ -56,6 +56,7 @@ def with_scenario(name="a", **changes):
         ({"replicates": True}, "give a number"),
         ({"alphas": [5]}, "scenarios.a.alphas: 5: it must be less than 1"),
         ({"refit_cox": True}, "applies to ipcw_perturbation only"),
+        ({"lagged_hazard": True}, "applies to ipcw_perturbation only"),
         ({"n": [10**6], "replicates": 10**7}, "the limits are"),
         (
             {"parameters": {name: list(range(1, 99)) for name in ("tau", "mu0", "rate")}},

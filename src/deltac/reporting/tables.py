@@ -112,5 +112,7 @@ def _caption(rows: pd.DataFrame) -> str:
         parts.append("each score turned so that its C is at least 0.5")
     if any(rows.get("refit_cox", [])):
         parts.append("Cox models refitted in the perturbation")
+    if any(rows.get("lagged_hazard", [])):
+        parts.append("censoring hazard lagged as in survC1")
     parts += [f"{first['replicates']:,} replicates", f"seed {first['seed']}"]
     return f"Scenario {first['scenario']}: {'; '.join(parts)}."

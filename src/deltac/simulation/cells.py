@@ -48,6 +48,7 @@ class Analysis(NamedTuple):
     method: str
     orientation: str = "fixed"
     refit_cox: bool = False
+    lagged_hazard: bool = False
 
 
 class Kind(NamedTuple):

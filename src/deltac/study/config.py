@@ -24,7 +24,7 @@ from deltac.errors import ConfigError, suggestion
 MAX_N = 1_000_000
 MAX_REPLICATES = 10_000_000
 SURVIVAL_ONLY = {"censoring", "horizon", "time_resolution", "orientation", "refit_cox"}
-SURVIVAL_ONLY |= {"published_table", "cause", "hypothesis"}
+SURVIVAL_ONLY |= {"lagged_hazard", "published_table", "cause", "hypothesis"}
 SMALLEST_N = 4  # Kang's variance divides by (n − 2)(n − 3)
 
 
@@ -132,6 +132,7 @@ class Scenario(Settings):
     methods: OneOrMore[str]
     orientation: Literal["fixed", "sample"] = "fixed"
     refit_cox: bool = False
+    lagged_hazard: bool = False
     published_table: Literal[1, 2, 3, 4] | None = None
     cause: str | None = None
     hypothesis: str | None = None

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from deltac.errors import ConfigError, suggestion
+from deltac.estimators.survival.variance import PERTURBATION_OPTIONS
 from deltac.simulation import auc, engine, models
 from deltac.simulation.cells import SOLVE, Analysis, Cell, Kind
 from deltac.simulation.survival.censoring import LAWS
@@ -86,10 +87,11 @@ def _check_kind(given: config.Scenario, references: list[str]) -> Kind:
     for method in given.methods:
         if method not in kind.labels:
             raise ConfigError(f"methods: {method!r} is unknown. {suggestion(method, kind.labels)}")
-    if given.refit_cox and "ipcw_perturbation" not in given.methods:
-        raise ConfigError(
-            "refit_cox: true applies to ipcw_perturbation only. Add it, or drop this."
-        )
+    for option in PERTURBATION_OPTIONS:
+        if getattr(given, option) and "ipcw_perturbation" not in given.methods:
+            raise ConfigError(
+                f"{option}: true applies to ipcw_perturbation only. Add it, or drop this."
+            )
     return kind
 
 
@@ -121,8 +123,9 @@ def _rows(given: config.Scenario, references: list[str], kind: Kind, seed: int) 
                     censoring=law, censoring_options=options, censoring_pct=percent
                 )
             for method in given.methods:
-                refit_cox = given.refit_cox and method == "ipcw_perturbation"
-                yield Row(cell, law, Analysis(method, given.orientation, refit_cox))
+                own = PERTURBATION_OPTIONS if method == "ipcw_perturbation" else ()
+                chosen = {option: getattr(given, option) for option in own}
+                yield Row(cell, law, Analysis(method, given.orientation, **chosen))
 
 
 def _grid(given: config.Scenario, reference: str) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.inference import clearly_below_half, require_testable, warn_of_direction
 from deltac.estimators.survival.methods import FIELDS, METHODS, estimate
 from deltac.estimators.survival.results import Comparison, Concordance
-from deltac.estimators.survival.variance import Resampling
+from deltac.estimators.survival.variance import PERTURBATION_OPTIONS, Resampling
 
 MAX_RESAMPLED = 10**10  # subjects × draws
 _DIRECTION = 'If a higher score means {}, pass higher="{}".'
@@ -37,6 +37,7 @@ def compare(
     draws: int = 1000,
     seed: int = 0,
     refit_cox: bool = False,
+    lagged_hazard: bool = False,
 ) -> Comparison:
     """Test whether two scores of the same subjects have the same C index.
 
@@ -62,13 +63,14 @@ def compare(
         draws: The number of perturbations or bootstrap resamples.
         seed: Their seed.
         refit_cox: For ipcw_perturbation, also perturb a Cox model of each score, as Uno does.
+        lagged_hazard: For ipcw_perturbation, perturb Ĝ as R's survC1 does. It widens the error.
 
     Raises:
         InputError: An argument cannot be used.
         NoComparablePairsError: No event is known to precede another subject's time.
         NoVarianceError: The sample gives the difference no positive variance.
     """
-    resampling = Resampling(draws, seed, refit_cox)
+    resampling = Resampling(draws, seed, refit_cox, lagged_hazard)
     options = method, horizon, higher, event_value, nan_policy, resampling
     result = Comparison(**_fit(time, event, {"x": x, "y": y}, *options))
     if isinstance(result.se, float):
@@ -92,9 +94,10 @@ def concordance(
     draws: int = 1000,
     seed: int = 0,
     refit_cox: bool = False,
+    lagged_hazard: bool = False,
 ) -> Concordance:
     """One score's C index and its standard error. Definitions and arguments are `compare`'s."""
-    resampling = Resampling(draws, seed, refit_cox)
+    resampling = Resampling(draws, seed, refit_cox, lagged_hazard)
     options = method, horizon, higher, event_value, nan_policy, resampling
     fields = _fit(time, event, {"score": score}, *options)
     del fields["c_y"], fields["delta"]
@@ -196,11 +199,12 @@ def _broadcast(columns: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_resampling(resampling: Resampling, method: str, n: int) -> None:
-    draws, seed, refit_cox = resampling
-    if refit_cox and method != "ipcw_perturbation":
-        raise InputError(f"refit_cox belongs to ipcw_perturbation, not to {method}.")
+    for option in PERTURBATION_OPTIONS:
+        if getattr(resampling, option) and method != "ipcw_perturbation":
+            raise InputError(f"{option} belongs to ipcw_perturbation, not to {method}.")
     if not METHODS[method].resamples:
         return
+    draws, seed = resampling.draws, resampling.seed
     if not (isinstance(draws, Integral) and 2 <= draws <= 100_000):
         raise InputError(f"draws must be a whole number from 2 to 100,000, not {draws!r}.")
     if not (isinstance(seed, Integral) and seed >= 0):

@@ -52,6 +52,7 @@ def _compare(cell: Cell, data: Columns, analysis: Analysis) -> Columns:
         cell.horizon,
         seed=cell.stream(),
         refit_cox=analysis.refit_cox,
+        lagged_hazard=analysis.lagged_hazard,
     )
     names = "c_x", "c_y", "delta", "se", "df", "pvalue"
     return {name: getattr(result, name) for name in names} | result.confidence_interval()._asdict()

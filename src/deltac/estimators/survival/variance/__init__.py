@@ -9,3 +9,7 @@ class Resampling(NamedTuple):
     draws: int
     seed: int
     refit_cox: bool
+    lagged_hazard: bool
+
+
+PERTURBATION_OPTIONS = ("refit_cox", "lagged_hazard")

@@ -3,9 +3,10 @@
 A draw with unit-exponential multipliers ξ is (a) Σ h_ij ξ_i ξ_j / W plus (b) Σ h*_ij / W*, where *
 uses Ĝ* = Ĝ (1 − ψ) and ψ is the ξ-weighted sum of the censoring martingale's increments over Y.
 
-Two parts of (a) are not drawn; their exact variance is added instead. One is the products of
-centred multipliers, which are uncorrelated with the rest to first order. The other is the
-differences in u between tied subjects, which are so exactly; hence row order does not matter.
+Of (a), only what can be correlated with (b) is drawn, and the exact variance of the rest is added.
+The rest is the differences between tied subjects, so row order does not matter, and most of the
+products of centred multipliers. Those products matter only in small risk sets, where (b) is far
+from linear; there each event's pairs are drawn with their mean h.
 """
 
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,7 @@ from deltac.estimators.survival.variance.analytic import case_weight_derivatives
 Singles = NDArray[np.float32]
 _MULTIPLIERS_AT_ONCE = 1 << 22
 _STRIDE = 8
+_SMALL_RISK_SET = 16  # larger ones would move the standard error by less than its draws' noise
 
 
 class Multipliers(NamedTuple):
@@ -41,14 +43,20 @@ class Multipliers(NamedTuple):
 def perturbation(pairs: Pairs, resampling: Resampling) -> Spread:
     cohorts, total = pairs.cohorts, pairs.total[:, None]
     led, u = pairs.h_sums()
+    n = u.shape[1]
     block_u = _block_means(u, cohorts.block_end)
+    late_led = _block_means(led, cohorts.block_end) * (cohorts.partners <= _SMALL_RISK_SET)
     shares = led / total, pairs.weight * cohorts.partners / total
+    # Lagging the hazard by one time comes to dividing by those who outlast the censoring, not by Y.
+    divisor = n - (cohorts.block_end if resampling.lagged_hazard else cohorts.block_start)
     draws = [
         _linear_term(block_u / total, multipliers.centred)
-        + _reweighted_term(cohorts.event, cohorts.block_start, *shares, *multipliers)
-        for multipliers in _multipliers(resampling.seed, u.shape[1], resampling.draws)
+        + _product_term(late_led / total, cohorts.block_end, *multipliers)
+        + _reweighted_term(cohorts.event, cohorts.block_start, divisor, *shares, *multipliers)
+        for multipliers in _multipliers(resampling.seed, n, resampling.draws)
     ]
-    exact = sum_of_squared_h(pairs) + row_dot(u - block_u, u - block_u)
+    drawn_products = row_dot(late_led, late_led / np.maximum(cohorts.partners, 1))
+    exact = sum_of_squared_h(pairs) - drawn_products + row_dot(u - block_u, u - block_u)
     variance = np.hstack(draws).var(axis=1, ddof=1) + exact / pairs.total**2
     if resampling.refit_cox:
         variance += _sign_variance(pairs, case_weight_derivatives(pairs, led, u))
@@ -137,9 +145,23 @@ def _linear_term(u: Floats, xi: Singles) -> Singles:
 
 
 @kernel
+def _product_term(led: Floats, block_end: Indices, xi: Singles, risk_set_mean: Singles) -> Singles:
+    """Replicates × draws of Σ_i led_i ξ_i · the mean ξ of i's partners."""
+    rows, n = led.shape
+    sums = np.zeros((rows, xi.shape[1]), np.float32)
+    for row in range(rows):
+        for i in range(n):
+            h, partners_from = np.float32(led[row, i]), block_end[row, i]
+            for draw in range(xi.shape[1] if h else 0):
+                sums[row, draw] += h * xi[i, draw] * risk_set_mean[partners_from, draw]
+    return sums
+
+
+@kernel
 def _reweighted_term(
     event: Flags,
     block_start: Indices,
+    divisor: Indices,
     led: Floats,
     carried: Floats,
     xi: Singles,
@@ -159,7 +181,8 @@ def _reweighted_term(
             if event[row, k] and k < n - 1:
                 continue
             first = block_start[row, k]
-            h, w, per_at_risk = np.float32(h_run), np.float32(w_run), np.float32(1 / (n - first))
+            h, w = np.float32(h_run), np.float32(w_run)
+            per_at_risk = np.float32(1 / max(divisor[row, k], 1))
             for draw in range(draws if w_run else 0):
                 kept = one - psi[draw]
                 gain = psi[draw] * (two - psi[draw]) / (kept * kept + tiny)  # (1 − ψ)⁻² − 1
