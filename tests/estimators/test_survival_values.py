@@ -1,5 +1,7 @@
 """The fast C indices and variances against R and against their definitions."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +17,7 @@ from deltac.estimators.survival import disagreement
 from deltac.estimators.survival.cohorts import arrange
 from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.methods import METHODS
-from deltac.estimators.survival.pairs import count_pairs
+from deltac.estimators.survival.pairs import count_pairs, h_sums
 from tests import brute_force as brute
 from tests.conftest import DATA
 
@@ -61,8 +63,8 @@ def test_kang_equals_compare_c(expected, name):
 @pytest.mark.parametrize("name", CASES)
 def test_u_alone_gives_the_variance_of_r_survival(expected, name):
     time, event, x, y = (column[None].copy() for column in case(name))
-    pairs = count_pairs(arrange(time, event, [x, y], np.inf), True)
-    se = np.linalg.norm(pairs.h_sums()[1]) / pairs.total[0]
+    pairs = count_pairs(arrange(time, event, np.array([x, y]), np.inf), True)
+    se = np.linalg.norm(h_sums(pairs)[1]) / pairs.total[0]
     assert se == approx(expected[name]["ipcw"]["se_fixed_weights"], abs=1e-10)
 
 
@@ -92,9 +94,10 @@ def test_kang_equals_its_definition(cohort, horizon):
 @given(cohorts(largest=400), st.sampled_from([disagreement.by_bit_sets, disagreement.by_splits]))
 def test_both_dominance_counts_equal_the_pairs(cohort, count):
     time, event, x, y = cohort
-    ordered = arrange(time[None], event[None], [x[None], y[None]], np.inf)
+    ordered = arrange(time[None], event[None], np.array([[x], [y]]), np.inf)
     squares = brute.comparable(time, event) * (brute.agreement(x) - brute.agreement(y)) ** 2
-    ours = count(*ordered.ranks, ordered.block_end, ordered.partners)[0]
+    with patch.object(disagreement, "_SMALLEST_SPLIT", 8):
+        ours = count(*ordered.ranks, ordered.block_end, ordered.partners)[0]
     assert np.array_equal(ours, squares.sum(1)[ordered.order[0]])
 
 
@@ -166,13 +169,13 @@ def test_refit_cox_adds_the_variance_of_a_change_of_sign(name):
 @pytest.mark.parametrize("name", CASES)
 def test_cox_z_equals_a_direct_maximisation(name):
     time, event, x, _ = (column[None].copy() for column in case(name))
-    ours = fit_cox(arrange(time, event, [x], np.inf), x).z[0]
+    ours = fit_cox(arrange(time, event, x[None], np.inf), x).z[0]
     assert ndtr(-ours) == approx(ndtr(-brute.cox(*case(name)[:3])[0]), rel=0.01, abs=1e-8)
 
 
 def test_a_score_with_no_cox_estimate_never_changes_sign():
     time = np.arange(30.0)[None]
-    ordered = arrange(time, time >= 0, [], np.inf)
+    ordered = arrange(time, time >= 0, time[None], np.inf)
     assert fit_cox(ordered, -time).z[0] == fit_cox(ordered, 0 * time).z[0] == np.inf
 
 
@@ -239,6 +242,14 @@ def test_sorting_is_exact_for_neighbouring_floats(values, seed):
     order, ordered = sort_rows(values, ahead)
     assert np.array_equal(order, np.lexsort([~ahead, values]))
     assert np.array_equal(ordered, np.sort(values))
+
+
+@pytest.mark.parametrize("crowd", [2, 50, 100_000])
+def test_sorting_is_exact_when_few_or_all_values_differ_in_their_last_bits(crowd):
+    rng = np.random.default_rng(crowd)
+    values = rng.random((1, 100_000))
+    values[0, :crowd] = 1 + 2.0**-52 * rng.integers(crowd, size=crowd)[::-1]
+    assert np.array_equal(sort_rows(values)[0], values.argsort(kind="stable"))
 
 
 def test_no_count_overflows_at_ten_million():

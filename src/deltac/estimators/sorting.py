@@ -13,8 +13,8 @@ def sort_rows(values: Floats, ahead: Flags = _NO_FLAGS) -> tuple[Indices, Floats
     """Each row's stable sorting order and sorted values. Among equals, `ahead` ones come first.
 
     numpy sorts integers much faster than it finds an order, so each value's lowest bits give way
-    to its index. The rare values that differ only in those bits are put right by a second sort,
-    which takes linear time on nearly sorted rows.
+    to its index. The rare values that differ only in those bits are put right as they are unpacked,
+    or by a second sort if there are many.
     """
     index_bits = (values.shape[1] - 1).bit_length()
     keys = _pack(values, ahead, index_bits)
@@ -51,13 +51,22 @@ def _unpack(
     rows, n = values.shape
     order = np.empty((rows, n), np.uint32)
     ordered = np.empty((rows, n))
-    index_mask, exact = (1 << index_bits) - 1, True
+    index_mask, moves_left = (1 << index_bits) - 1, n * rows
     for row in range(rows):
-        previous = -np.inf
+        previous, exact = -np.inf, True
         for k in range(n):
             index = np.uint32(keys[row, k] & index_mask)
             value = values[row, index]
             order[row, k], ordered[row, k] = index, value
             exact &= value >= previous
             previous = value
-    return order, ordered, exact
+        for k in range(0 if exact else n):  # an insertion sort, cut short before it turns quadratic
+            index, value, place = order[row, k], ordered[row, k], k
+            while place and ordered[row, place - 1] > value and moves_left:
+                order[row, place], ordered[row, place] = (
+                    order[row, place - 1],
+                    ordered[row, place - 1],
+                )
+                place, moves_left = place - 1, moves_left - 1
+            order[row, place], ordered[row, place] = index, value
+    return order, ordered, moves_left > 0

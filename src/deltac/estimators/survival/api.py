@@ -131,7 +131,7 @@ def _fit(
         rows, n = time.shape
         if n < 2 or rows == 0:
             return np.full((len(FIELDS), rows), np.nan)
-        risks = list(scores) if higher == "risk" else [-score for score in scores]
+        risks = np.array(scores) if higher == "risk" else np.negative(scores)
         limit = math.inf if horizon is None else float(horizon)
         return estimate(time, event, risks, METHODS[method], limit, resampling)
 
@@ -146,7 +146,7 @@ def _fit(
         n = n if batch else int(n[0])
 
     fields = dict(zip(FIELDS, values if batch else values.ravel().tolist(), strict=True))
-    censored = n - (np.count_nonzero(events, axis=1) if batch else np.count_nonzero(events))
+    censored = n - np.count_nonzero(events, axis=1 if batch else None)
     fields.update(method=method, horizon=horizon, n=n, censored=censored)
     if not batch:
         _require_estimate(fields)

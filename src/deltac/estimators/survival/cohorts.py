@@ -21,16 +21,15 @@ class Cohorts(NamedTuple):
     block_start: Indices
     block_end: Indices
     partners: Floats  # comparable pairs that the subject leads: 0 if censored or past the horizon
-    ranks: list[Indices]  # for each score: 0, 1, 2, … with equal ranks for ties
     order: Indices  # where each subject stood in the input
-    scores: list[Floats]  # in input order
+    scores: Floats  # one such array for each score, in input order
+    ranks: Indices  # likewise, in time order: 0, 1, 2, … with equal ranks for ties
 
 
-def arrange(time: Floats, event: Flags, scores: list[Floats], horizon: float) -> Cohorts:
+def arrange(time: Floats, event: Flags, scores: Floats, horizon: float) -> Cohorts:
     order, time = sort_rows(time, event)
-    event, block_start, block_end, partners = _blocks(order, time, event, horizon)
-    ranks = [_ranks(*sort_rows(score), order) for score in scores]
-    return Cohorts(time, event, block_start, block_end, partners, ranks, order, scores)
+    ranks = _ranks(*sort_rows(scores.reshape(-1, time.shape[1])), order)
+    return Cohorts(time, *_blocks(order, time, event, horizon), order, scores, ranks)
 
 
 @kernel
@@ -58,14 +57,17 @@ def _blocks(
 
 @kernel
 def _ranks(score_order: Indices, sorted_score: Floats, time_order: Indices) -> Indices:
-    rows, n = sorted_score.shape
-    in_input_order, ranks = np.empty(n, np.uint32), np.empty((rows, n), np.uint32)
-    for row in range(rows):
-        rank, previous = 0, sorted_score[row, 0]
+    """The sorted scores hold every replicate of one score, then every replicate of the next."""
+    rows, n = time_order.shape
+    in_input_order = np.empty(n, np.uint32)
+    ranks = np.empty((len(sorted_score) // rows, rows, n), np.uint32)
+    for line in range(len(sorted_score)):
+        score, row = divmod(line, rows)
+        rank, previous = 0, sorted_score[line, 0]
         for k in range(n):
-            rank += sorted_score[row, k] != previous
-            in_input_order[score_order[row, k]] = rank
-            previous = sorted_score[row, k]
+            rank += sorted_score[line, k] != previous
+            in_input_order[score_order[line, k]] = rank
+            previous = sorted_score[line, k]
         for k in range(n):
-            ranks[row, k] = in_input_order[time_order[row, k]]
+            ranks[score, row, k] = in_input_order[time_order[row, k]]
     return ranks

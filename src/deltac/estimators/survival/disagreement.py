@@ -10,10 +10,10 @@ from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import intrinsic, kernel
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.pairs import Pairs
-from deltac.estimators.survival.sign_tree import empty_tree, insert, look_up
-from deltac.estimators.survival.sweeps import rank_count
+from deltac.estimators.survival.sweeps import sums_over_later
 
 _LARGEST_FOR_BIT_SETS = 6000  # they take n² time and n²/4 bytes, and lose to the splits past here
+_SMALLEST_SPLIT = 2000
 
 
 def sum_of_squared_h(pairs: Pairs) -> Floats:
@@ -71,9 +71,15 @@ def by_bit_sets(x: Indices, y: Indices, block_end: Indices, partners: Floats) ->
 
 def by_splits(x: Indices, y: Indices, block_end: Indices, partners: Floats) -> Floats:
     """4(c^x − c^y)² = s_x² + s_y² − 2 s_x s_y, where s is the sign of a difference in rank."""
-    untied = 2 * partners - _later_ties(x, block_end) - _later_ties(y, block_end)
-    products = [_sign_products(*cohort) for cohort in zip(x, y, block_end, strict=True)]
-    return (untied - 2 * np.stack(products)) * (partners > 0) / 4
+    x, y = sorted((x, y), key=np.max)  # the score with fewer ranks needs fewer splits
+    rows = [slice(row, row + 1) for row in range(len(x))]
+    products = [_sign_products(x[row], y[row], block_end[row], partners[row]) for row in rows]
+    return (_untied(x, y, block_end) - 2 * np.vstack(products)) * (partners > 0) / 4
+
+
+def _untied(x: Indices, y: Indices, block_end: Indices) -> Floats:
+    """Σ_j (s_x² + s_y²) over later subjects."""
+    return 2.0 * (x.shape[1] - block_end) - _later_ties(x, block_end) - _later_ties(y, block_end)
 
 
 @kernel
@@ -90,37 +96,29 @@ def _later_ties(rank: Indices, block_end: Indices) -> Floats:
     return ties
 
 
-def _sign_products(x: Indices, y: Indices, block_end: Indices) -> Floats:
-    """Σ_j s_x s_y over later subjects, in O(n log² n).
+def _sign_products(x: Indices, y: Indices, block_end: Indices, partners: Floats) -> Floats:
+    """Σ_j s_x s_y over later subjects, for a batch of one, in O(n log² n).
 
-    The highest bit in which two ranks of x differ settles s_x. So, from the highest bit down, count
-    the pairs that the bit splits, then split each group on it, keeping the time order within.
+    Split the subjects at the middle rank of x. Between the halves s_x is known, which leaves a
+    sweep over y. Within each half the problem is the same, and smaller.
     """
-    products = np.zeros(len(x))
-    members = np.arange(len(x), dtype=np.uint32)
-    for bit in reversed(range(int(x.max()).bit_length())):
-        prefix = (x[members] >> bit).astype(np.uint32, copy=False)
-        products[members] += _split_products(prefix, y[members], members, block_end[members])
-        upper = (prefix & 1) == 1
-        members = np.concatenate([members[~upper], members[upper]])
+    if not x.any():
+        return np.zeros(x.shape)
+    if x.size <= _SMALLEST_SPLIT:
+        return _untied(x, y, block_end) / 2 - 2 * by_bit_sets(x, y, block_end, partners)
+    products, upper = np.empty(x.shape), x > x.max() // 2
+    for half, s_x in (upper, 1), (~upper, -1):
+        members = np.flatnonzero(half)
+        x_half, y_half = (_closed_up(rank.take(members, axis=1)) for rank in (x, y))
+        end_half = half.cumsum(dtype=np.uint32).take(block_end.take(members, axis=1) - 1)
+        within = _sign_products(x_half, y_half, end_half, partners.take(members, axis=1))
+        between = sums_over_later(y, block_end, 1.0 - half).take(members)
+        products[0, members] = within + 2 * s_x * between
     return products
 
 
-@kernel
-def _split_products(prefix: Indices, y: Indices, place: Indices, block_end: Indices) -> Floats:
-    """A group shares its prefix but for the last bit, which names each member's side."""
-    ranks = rank_count(y)
-    sides = (empty_tree(ranks), empty_tree(ranks))
-    products = np.empty(len(y))
-    j = group_end = len(y)
-    for i in range(len(y) - 1, -1, -1):
-        if prefix[i] >> 1 != prefix[group_end - 1] >> 1:
-            for k in range(j, group_end):  # cheaper than clearing both trees
-                insert(sides[prefix[k] & 1], ranks, y[k], -1.0)
-            j = group_end = i + 1
-        while place[j - 1] >= block_end[i]:
-            j -= 1
-            insert(sides[prefix[j] & 1], ranks, y[j], 1.0)
-        side = prefix[i] & 1
-        products[i] = (2 * side - 1.0) * look_up(sides[1 - side], ranks, y[i])
-    return products
+def _closed_up(rank: Indices) -> Indices:
+    """The same order, with no rank left unused."""
+    used = np.zeros(rank.max() + 1, np.uint32)
+    used[rank] = 1
+    return used.cumsum(dtype=np.uint32).take(rank) - 1

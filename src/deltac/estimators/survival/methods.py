@@ -41,7 +41,7 @@ _SUBJECTS_AT_ONCE = 1 << 14  # the arrays of one pass then stay in the processor
 def estimate(
     time: Floats,
     event: Flags,
-    scores: list[Floats],
+    scores: Floats,
     method: Method,
     horizon: float,
     resampling: Resampling,
@@ -53,7 +53,7 @@ def estimate(
         passes = [slice(first, first + at_once) for first in range(0, rows, at_once)]
         return np.hstack(
             [
-                estimate(time[at], event[at], [s[at] for s in scores], method, horizon, resampling)
+                estimate(time[at], event[at], scores[:, at].copy(), method, horizon, resampling)
                 for at in passes
             ]
         )

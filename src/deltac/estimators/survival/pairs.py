@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deltac.estimators.arrays import Floats, Indices
+from deltac.estimators.arrays import Floats
 from deltac.estimators.jit import kernel
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.cohorts import Cohorts
 from deltac.estimators.survival.sweeps import sums_over_earlier, sums_over_later
 from deltac.estimators.survival.weights import event_weights
+
+SIDES = 1.0, -1.0  # how x and y enter Δ
 
 
 class Pairs(NamedTuple):
@@ -22,47 +24,52 @@ class Pairs(NamedTuple):
     weight: Floats  # w_i
     lead: Floats  # Σ_j (c^x_ij − c^y_ij) over the pairs that i leads, unweighted
     total: Floats  # W, or NaN if no pair is comparable
-    c: list[Floats]  # for each score
+    c: Floats  # scores × replicates
     delta: Floats
-
-    def trail(self, weight: Floats) -> Floats:
-        """Σ_i weight_i (c^x_ij − c^y_ij) over the pairs in which j comes second."""
-        start = self.cohorts.block_start
-        return contrast([sums_over_earlier(rank, start, weight) for rank in self.cohorts.ranks])
-
-    def h_sums(self) -> tuple[Floats, Floats]:
-        """h_ij = w_i (c^x_ij − c^y_ij − Δ) summed over the pairs a subject leads, and all (u_k)."""
-        cohorts, trail = self.cohorts, self.trail(self.weight)
-        return _h_sums(
-            self.weight, self.lead, trail, cohorts.partners, cohorts.block_start, self.delta
-        )
-
-
-def count_pairs(cohorts: Cohorts, ipcw: bool) -> Pairs:
-    weight = event_weights(cohorts.event, cohorts.partners, ipcw, 0)
-    total = row_dot(weight, cohorts.partners)
-    total[total == 0] = np.nan
-    once = np.ones(weight.shape)
-    leads = [sums_over_later(rank, cohorts.block_end, once) for rank in cohorts.ranks]
-    above_half = [row_dot(weight, lead) / total for lead in leads]
-    c = [0.5 + excess for excess in above_half]
-    return Pairs(cohorts, ipcw, weight, contrast(leads), total, c, contrast(above_half))
-
-
-def contrast(per_score: list[Floats]) -> Floats:
-    """x − y, or x alone."""
-    return per_score[0] - per_score[1] if len(per_score) == 2 else per_score[0]
 
 
 @kernel
-def _h_sums(
-    weight: Floats,
-    lead: Floats,
-    trail: Floats,
-    partners: Floats,
-    block_start: Indices,
-    delta: Floats,
-) -> tuple[Floats, Floats]:
+def count_pairs(cohorts: Cohorts, ipcw: bool) -> Pairs:
+    weight = event_weights(cohorts.event, cohorts.partners, ipcw, 0)
+    total = row_dot(weight, cohorts.partners)
+    once, c = np.ones(weight.shape), np.empty(cohorts.ranks.shape[:2])
+    lead, delta = np.zeros(weight.shape), np.zeros(len(weight))
+    for score, rank in enumerate(cohorts.ranks):
+        own_lead = sums_over_later(rank, cohorts.block_end, once)
+        _add(lead, SIDES[score], own_lead)
+        for row, above_half in enumerate(row_dot(weight, own_lead)):
+            total[row] = total[row] or np.nan
+            c[score, row] = 0.5 + above_half / total[row]
+            delta[row] += SIDES[score] * above_half / total[row]
+    return Pairs(cohorts, ipcw, weight, lead, total, c, delta)
+
+
+@kernel
+def trails(cohorts: Cohorts, weight: Floats) -> Floats:
+    """Σ_i weight_i (c^x_ij − c^y_ij) over the pairs in which j comes second."""
+    trail = sums_over_earlier(cohorts.ranks[0], cohorts.block_start, weight)
+    for score in range(1, len(cohorts.ranks)):
+        _add(
+            trail,
+            SIDES[score],
+            sums_over_earlier(cohorts.ranks[score], cohorts.block_start, weight),
+        )
+    return trail
+
+
+@kernel
+def _add(sums: Floats, side: float, values: Floats) -> None:
+    """sums += side * values, which as array arithmetic is slow to compile."""
+    for row in range(len(sums)):
+        for k in range(sums.shape[1]):
+            sums[row, k] += side * values[row, k]
+
+
+@kernel
+def h_sums(pairs: Pairs) -> tuple[Floats, Floats]:
+    """h_ij = w_i (c^x_ij − c^y_ij − Δ) summed over the pairs a subject leads, and all (u_k)."""
+    cohorts, weight, lead, delta = pairs.cohorts, pairs.weight, pairs.lead, pairs.delta
+    partners, block_start, trail = cohorts.partners, cohorts.block_start, trails(cohorts, weight)
     rows, n = weight.shape
     led, u = np.empty((rows, n)), np.empty((rows, n))
     for row in range(rows):

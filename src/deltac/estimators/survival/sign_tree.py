@@ -17,6 +17,8 @@ from deltac.estimators.jit import intrinsic, kernel
 _BITS = 3
 _WIDTH = 1 << _BITS
 _CACHE_LINE = 64
+_CACHED_RANKS = 1 << 15
+AHEAD = 24  # how many subjects before its turn a rank should be expected
 
 
 @kernel
@@ -81,3 +83,24 @@ def look_up(tree: Floats, ranks: int, rank: int) -> float:
             return total
         level_start += (highest | (_WIDTH - 1)) + 1
         rank, highest = rank >> _BITS, highest >> _BITS
+
+
+@intrinsic
+def _prefetch(_: Any, tree: Any, slot: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array, slot = arguments
+        data = context.make_array(signature.args[0])(context, builder, array).data
+        address, int32 = builder.gep(data, [slot]), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(prefetch, [address, int32(1), int32(3), int32(1)])  # to write, to keep, data
+
+    return types.void(tree, types.int64), generate
+
+
+@kernel
+def expect(tree: Floats, ranks: int, rank: int) -> None:
+    """Start fetching a coming rank's two lowest nodes, if the tree outgrows the fast caches."""
+    if ranks > _CACHED_RANKS:
+        _prefetch(tree, np.int64(rank))
+        _prefetch(tree, ((ranks - 1) | (_WIDTH - 1)) + 1 + (rank >> _BITS))

@@ -7,7 +7,7 @@ import numpy as np
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import kernel
-from deltac.estimators.survival.sign_tree import empty_tree, insert, look_up
+from deltac.estimators.survival.sign_tree import AHEAD, empty_tree, expect, insert, look_up
 
 
 @kernel
@@ -29,6 +29,7 @@ def sums_over_later(rank: Indices, block_end: Indices, copies: Floats) -> Floats
         tree[:] = 0
         j = n
         for i in range(n - 1, -1, -1):
+            expect(tree, ranks, rank[row, np.uint64(max(i - AHEAD, 0))])
             while j > block_end[row, np.uint64(i)]:
                 j -= 1
                 insert(tree, ranks, rank[row, np.uint64(j)], copies[row, np.uint64(j)])
@@ -47,6 +48,7 @@ def sums_over_earlier(rank: Indices, block_start: Indices, weight: Floats) -> Fl
         tree[:] = 0
         i = 0
         for j in range(n):
+            expect(tree, ranks, rank[row, np.uint64(min(j + AHEAD, n - 1))])
             while i < block_start[row, j]:
                 insert(tree, ranks, rank[row, np.uint64(i)], weight[row, np.uint64(i)])
                 i += 1

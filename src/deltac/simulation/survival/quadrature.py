@@ -49,7 +49,7 @@ def subjects(model: Model, uniforms: Floats, parameters: dict[str, Any]) -> mode
 
 def count_pairs(time: Floats, x: Floats, y: Floats, event: Flags | None = None) -> PairCounts:
     event = np.ones(time.shape, np.bool_) if event is None else event
-    cohorts = arrange(time, event, [x, y], np.inf)
+    cohorts = arrange(time, event, np.array([x, y]), np.inf)
     pairs, once = cohorts.partners, np.ones(time.shape)
     leads = (sums_over_later(rank, cohorts.block_end, once) for rank in cohorts.ranks)
     return PairCounts(cohorts.time, pairs, *(pairs / 2 + lead * (pairs > 0) for lead in leads))

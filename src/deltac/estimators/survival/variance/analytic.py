@@ -6,12 +6,12 @@ from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.inference import Spread
 from deltac.estimators.jit import kernel
 from deltac.estimators.sums import row_dot
-from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.pairs import Pairs, h_sums
 from deltac.estimators.survival.variance import Resampling
 
 
 def analytic(pairs: Pairs, _: Resampling) -> Spread:
-    slopes = case_weight_derivatives(pairs, *pairs.h_sums())
+    slopes = case_weight_derivatives(pairs, *h_sums(pairs))
     return Spread.normal(row_dot(slopes, slopes))
 
 

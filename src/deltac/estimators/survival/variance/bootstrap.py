@@ -4,7 +4,7 @@ import numpy as np
 
 from deltac.estimators.inference import Spread
 from deltac.estimators.sums import row_dot
-from deltac.estimators.survival.pairs import Pairs, contrast
+from deltac.estimators.survival.pairs import SIDES, Pairs
 from deltac.estimators.survival.sweeps import sums_over_later
 from deltac.estimators.survival.variance import Resampling
 
@@ -35,12 +35,11 @@ def _variance(pairs: Pairs, row: int, resampling: Resampling) -> float:
         picks = generator.integers(n, size=(draws, n)) + n * np.arange(draws)[:, None]
         copies = np.bincount(picks.ravel(), minlength=draws * n).reshape(draws, n).astype(float)
         ends = np.tile(block_end, (draws, 1))
-        lead = contrast(
-            [sums_over_later(np.tile(rank, (draws, 1)), ends, copies) for rank in ranks]
-        )
+        leads = [sums_over_later(np.tile(rank, (draws, 1)), ends, copies) for rank in ranks]
         partners = n - copies.cumsum(axis=1).take(block_end - 1, axis=1)
         weight = copies * leads_pairs
         total = row_dot(weight, partners)
-        deltas.append(row_dot(weight, lead)[total > 0] / total[total > 0])
+        above_half = np.array([row_dot(weight, lead) for lead in leads])
+        deltas.append((SIDES[: len(leads)] @ above_half)[total > 0] / total[total > 0])
     defined = np.concatenate(deltas)  # a resample with no comparable pair has no Δ
     return float(defined.var(ddof=1)) if len(defined) > 1 else np.nan

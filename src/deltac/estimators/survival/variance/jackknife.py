@@ -7,48 +7,26 @@ after k keep their weight times a factor that depends on k only.
 
 import numpy as np
 
-from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.arrays import Floats
 from deltac.estimators.inference import Spread, jackknife_spread
 from deltac.estimators.jit import kernel
-from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.pairs import Pairs, trails
 from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.weights import censoring_steps, event_weights, step_if
 
 
 def jackknife(pairs: Pairs, _: Resampling) -> Spread:
-    cohorts = pairs.cohorts
-    second_weight = pairs.weight  # Harrell's weights do not depend on who is left out
-    if pairs.ipcw:
-        second_weight = event_weights(cohorts.event, cohorts.partners, True, 1)
-    changes = _leave_one_out(
-        cohorts.event,
-        cohorts.block_start,
-        cohorts.partners,
-        pairs.lead,
-        pairs.trail(second_weight),
-        pairs.weight,
-        second_weight,
-        pairs.ipcw,
-        pairs.total,
-        pairs.delta,
-    )
-    return Spread(*jackknife_spread(changes))
+    return Spread(*jackknife_spread(_leave_one_out(pairs)))
 
 
 @kernel
-def _leave_one_out(
-    event: Flags,
-    block_start: Indices,
-    partners: Floats,
-    lead: Floats,
-    trail: Floats,
-    weight: Floats,
-    second_weight: Floats,
-    ipcw: bool,
-    total: Floats,
-    delta: Floats,
-) -> Floats:
+def _leave_one_out(pairs: Pairs) -> Floats:
     """Δ₍₋ₖ₎ − Δ = Σh / Σw over the pairs without k, or NaN if there are none."""
+    cohorts, ipcw, weight, lead, total, _, delta = pairs
+    event, block_start, partners = cohorts.event, cohorts.block_start, cohorts.partners
+    # Harrell's weights do not depend on who is left out.
+    second_weight = event_weights(event, partners, ipcw, 1) if ipcw else weight
+    trail = trails(cohorts, second_weight)
     rows, n = event.shape
     steps = censoring_steps(n, ipcw)
     changes = np.empty((rows, n))

@@ -23,7 +23,7 @@ from deltac.estimators.jit import kernel
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.disagreement import sum_of_squared_h
-from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.pairs import SIDES, Pairs, h_sums
 from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.variance.analytic import case_weight_derivatives
 
@@ -42,7 +42,7 @@ class Multipliers(NamedTuple):
 
 def perturbation(pairs: Pairs, resampling: Resampling) -> Spread:
     cohorts, total = pairs.cohorts, pairs.total[:, None]
-    led, u = pairs.h_sums()
+    led, u = h_sums(pairs)
     n = u.shape[1]
     block_u = _block_means(u, cohorts.block_end)
     late_led = _block_means(led, cohorts.block_end) * (cohorts.partners <= _SMALL_RISK_SET)
@@ -71,7 +71,7 @@ def _sign_variance(pairs: Pairs, slopes: Floats) -> Floats:
     change of sign is correlated with the rest of the draw. Both moments are those of a normal law.
     """
     variance = np.zeros(len(pairs.delta))
-    for side, score, c in zip((1, -1), pairs.cohorts.scores, pairs.c, strict=False):
+    for side, score, c in zip(SIDES, pairs.cohorts.scores, pairs.c, strict=False):
         z, residuals = fit_cox(pairs.cohorts, score)
         flip, density = ndtr(-np.abs(z)), np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
         covariance = -density * np.sign(z) * row_dot(slopes, residuals)
