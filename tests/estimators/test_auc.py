@@ -11,6 +11,7 @@ import deltac
 from deltac.estimators.auc.placements import class_weights, place
 from deltac.estimators.auc.roc import roc_curves
 from deltac.estimators.auc.sample import Design, read_sample
+from deltac.simulation.auc import UNIFORMS, two_phase_clusters
 from tests import brute_force as brute
 from tests.conftest import DATA
 
@@ -112,6 +113,48 @@ def test_logistic_terms_match_numerical_derivatives():
 
     sample, x, _ = terms(Design(D.cluster, covariates=HIGHEST[CLUSTER]))
     assert sample.sampling.adjust(x.a + x.b)[0] == approx(auc_derivatives(fitted), abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    "covariates", [HIGHEST[CLUSTER], pd.get_dummies(D.stratum, drop_first=True)]
+)
+def test_the_logistic_jackknife_takes_one_newton_step_without_each_cluster(covariates):
+    sampling = terms(Design(D.cluster, covariates=covariates))[0].sampling
+    truth, score, x, pi = D.truth.to_numpy(), D.x.to_numpy(), sampling.design, sampling.probability
+    without = 1 - np.eye(len(FIRST))
+    ours = deltac.auc(truth, score, D.cluster, covariates=covariates)
+
+    u = np.array([brute.auc(truth, score, (w / pi)[CLUSTER]) for w in without]) - ours.auc
+    slopes = [
+        np.linalg.solve(x.T * w * pi * (1 - pi) @ x, x.T @ (w * u * (1 - pi))) for w in without
+    ]
+    one_step = u - (VERIFIED - pi) * (x * slopes).sum(1)
+    assert ours.se**2 == approx(brute.jackknife(one_step)[0])
+
+
+def test_the_logistic_jackknife_is_near_literal_refitting_and_errs_wide():
+    rng, ratios = np.random.default_rng(0), []
+    for _ in range(20):
+        units = two_phase_clusters(rng.random((50, UNIFORMS)))
+        cluster, x = units["cluster"], units["x"]
+        highest = pd.Series(x).groupby(cluster).transform("max").to_numpy()
+        truth = np.where(rng.random(50)[cluster] < expit(highest - 1.5), units["diseased"], np.nan)
+        refitted = [
+            deltac.auc(truth[kept], x[kept], cluster[kept], covariates=highest[kept]).auc
+            for kept in cluster != np.arange(50)[:, None]
+        ]
+        literal = brute.jackknife(np.array(refitted))[0] ** 0.5
+        ratios.append(deltac.auc(truth, x, cluster, covariates=highest).se / literal)
+    assert min(ratios) > 0.95 and np.median(ratios) < 1.1
+
+
+def test_a_covariate_that_singles_out_a_verified_cluster_leaves_the_error_sane():
+    alone = VERIFIED.argmax() == CLUSTER
+    plain, singled_out = (
+        deltac.auc(D.truth, D.x, D.cluster, covariates=np.column_stack([HIGHEST[CLUSTER], *more]))
+        for more in ([], [alone])
+    )
+    assert singled_out.se == approx(plain.se, rel=0.1)
 
 
 def test_stratum_terms_match_numerical_derivatives():

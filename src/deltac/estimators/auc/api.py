@@ -91,7 +91,7 @@ def _fit(sample: Sample, method: str) -> tuple[list[Auc], list[float]]:
     check_choice("method", method, METHODS)
     sizes = len(sample.sampling.verified), int(sample.sampling.verified.sum())
     sample = sample if METHODS[method].clustered else sample.unclustered()
-    estimates, counts = estimate(*sample.verified_units(), METHODS[method], sample.sampling.adjust)
+    estimates, counts = estimate(*sample.verified_units(), METHODS[method], sample.sampling)
     diseased, healthy, disjoint_pairs = (
         int(count[0]) for count in (counts.diseased, counts.healthy, counts.disjoint_pairs)
     )

@@ -7,10 +7,11 @@ import numpy as np
 
 from deltac.estimators.arrays import Floats
 from deltac.estimators.auc.placements import ClassWeights, Placements, Units, class_weights, place
+from deltac.estimators.auc.sampling import Known
 from deltac.estimators.inference import Spread, jackknife_spread, standard_error
 from deltac.estimators.jit import kernel
 
-Adjust = Callable[[Floats], Floats]
+_NOT_ESTIMATED = Known(np.empty(0), np.empty(0, np.bool_))
 
 
 class Counts(NamedTuple):
@@ -32,16 +33,17 @@ class Estimate(NamedTuple):
     df: Floats
 
 
-def wu(terms: Placements, _: ClassWeights, counts: Counts, adjust: Adjust) -> Spread:
+def wu(terms: Placements, _: ClassWeights, counts: Counts, sampling: Known) -> Spread:
     """f₁Σa² + f₀Σb² + 2fΣab: Obuchowski's variance if π = 1, DeLong's if also unclustered."""
     f1, f0, f = (k / np.where(k > 1, k - 1, np.nan) for k in counts)
-    aa, bb, ab = _products(adjust(terms.a), adjust(terms.b))
+    aa, bb, ab = _products(sampling.adjust(terms.a), sampling.adjust(terms.b))
     return Spread.normal(f1 * aa + f0 * bb + 2 * f * ab)
 
 
-def jackknife(terms: Placements, classes: ClassWeights, counts: Counts, adjust: Adjust) -> Spread:
-    """Each first-phase cluster is deleted in turn; deleting an unverified one changes nothing."""
-    variance, df = jackknife_spread(adjust(_deletions(terms.a, terms.b, terms.own, *classes)))
+def jackknife(terms: Placements, classes: ClassWeights, counts: Counts, sampling: Known) -> Spread:
+    """Each first-phase cluster is deleted in turn, whether verified or not."""
+    changes = _deletions(terms.a, terms.b, terms.own, *classes)
+    variance, df = jackknife_spread(sampling.adjust_deletions(changes))
     variance[np.minimum(counts.diseased, counts.healthy) < 2] = np.nan
     return Spread(variance, np.minimum(df, counts.verified - 1))
 
@@ -76,7 +78,7 @@ def _deletions(a: Floats, b: Floats, own: Floats, w1: Floats, w0: Floats) -> Flo
 
 class Method(NamedTuple):
     label: str
-    spread: Callable[[Placements, ClassWeights, Counts, Adjust], Spread]
+    spread: Callable[[Placements, ClassWeights, Counts, Known], Spread]
     clustered: bool = True
 
 
@@ -88,7 +90,7 @@ METHODS = {
 
 
 def estimate(
-    units: Units, scores: list[Floats], method: Method, adjust: Adjust = lambda terms: terms
+    units: Units, scores: list[Floats], method: Method, sampling: Known = _NOT_ESTIMATED
 ) -> tuple[list[Estimate], Counts]:
     """Each score's AUC and then, if there are two, their difference."""
     classes = class_weights(units)
@@ -97,7 +99,7 @@ def estimate(
     terms = [place(units, classes, score) for score in scores]
     if len(terms) == 2:
         terms.append(terms[0].minus(terms[1]))
-    spreads = [method.spread(term, classes, counts, adjust) for term in terms]
+    spreads = [method.spread(term, classes, counts, sampling) for term in terms]
     return [
         Estimate(term.auc, standard_error(spread.variance), spread.df)
         for term, spread in zip(terms, spreads, strict=True)

@@ -28,6 +28,10 @@ class Known:
         """Takes and gives replicates × clusters."""
         return terms
 
+    def adjust_deletions(self, changes: Floats) -> Floats:
+        """The same, for the jackknife's changes in the estimate."""
+        return self.adjust(changes)
+
     def by_unit(self, cluster: NDArray[Any]) -> Self:
         """The same probabilities, as if each unit had been sampled on its own."""
         return replace(self, **{f.name: getattr(self, f.name)[cluster] for f in fields(self)})
@@ -77,6 +81,19 @@ class Logistic(Known):
         pi, x = self.probability, self.design
         slope = _solve_information(x, pi, x.T @ (terms[0] * (1 - pi)))
         return terms - (self.verified - pi) * (x @ slope)
+
+    def adjust_deletions(self, changes: Floats) -> Floats:
+        """Both sums of `adjust` leave out cluster i: one Newton step of a fit without it.
+
+        A cluster that helped to predict its own term would make small samples look too precise.
+        """
+        pi, x = self.probability, self.design
+        own = changes[0] * (1 - pi)
+        solved = x @ _solve_information(x, pi, np.eye(x.shape[1]))
+        reach = np.einsum("ij,ij->i", solved, x)
+        others_share = np.maximum(1 - pi * (1 - pi) * reach, 1e-8)  # one minus the leverage
+        predicted = (solved @ (x.T @ own) - reach * own) / others_share
+        return changes - (self.verified - pi) * predicted
 
 
 def _solve_information(x: Floats, pi: Floats, right: Floats) -> Floats:
