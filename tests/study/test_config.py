@@ -82,6 +82,12 @@ def test_names_must_differ_by_more_than_case():
         plan_of({"scenarios": {"a": GOOD, "A": GOOD}})
 
 
+def test_two_models_of_one_name_cannot_share_a_scenario(tmp_path):
+    (tmp_path / "mine.py").write_text("def threshold(u, x, y):\n    return u, x, y\n")
+    with pytest.raises(ConfigError, match="the same name"):
+        with_scenario(model=["threshold", f"{tmp_path / 'mine.py'}:threshold"])
+
+
 def test_a_repeated_key(tmp_path):
     (tmp_path / "c.yaml").write_text("scenarios:\n  a: {n: 5}\n  a: {n: 6}\n")
     with pytest.raises(ConfigError, match="line 3: a is repeated"):

@@ -50,17 +50,25 @@ def test_config_edits(new_study):
 def test_a_users_model_and_its_datasets(new_study):
     mine = SMALL | {"model": "my_models.py:fading_marker"}
     study = new_study().configure({"mine": mine, "a": SMALL}, keep_datasets="all").run()
-    stored = study.read("results/replicates").query("method == 'ipcw_jackknife'").iloc[75]
+    own = "scenario == 'mine' and method == 'ipcw_jackknife'"
+    stored = study.read("results/replicates").query(own).iloc[75]
     drawn = deltac.draw_dataset(stored.cell, stored.replicate, study.folder)
     assert deltac.compare(**drawn).se == stored.se
     (file,) = study.folder.glob(f"results/datasets/{stored.cell}.*")
     kept = pd.read_parquet(file).query(f"replicate == {stored.replicate}")
     assert_frame_equal(kept.drop(columns="replicate").reset_index(drop=True), drawn)
 
-    before, source = study.read(), study.folder / "config" / "my_models.py"
+    source = (study.folder / "config" / "my_models.py").rename(study.folder / "my_models.py")
+    assert study.run(SUMMARY).computed == 0
+    assert_frame_equal(deltac.draw_dataset(stored.cell, stored.replicate, study.folder), drawn)
+
+    before = study.read()
     source.write_text(source.read_text().replace("0.2 + fade", "0.9 + fade"))
     assert study.run(SUMMARY).computed == 4
     assert (study.read().c_x != before.c_x).tolist() == [True] * 4 + [False] * 4
+    edited = study.read("results/replicates").query(own).iloc[0]
+    drawn = deltac.draw_dataset(edited.cell, edited.replicate, study.folder)
+    assert deltac.compare(**drawn).se == edited.se
 
 
 def test_a_fresh_clone_and_source_edits(tmp_path):

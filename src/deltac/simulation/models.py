@@ -35,19 +35,24 @@ def describe(function: Callable[..., Any], source: str = "") -> Model:
     return Model(function, len(arguments) - len(defaults), defaults, source)
 
 
-@cache
 def _load(reference: str) -> Model:
     """`reference` is file.py:function."""
     file, _, name = reference.rpartition(":")
     try:
         source = Path(file).read_text(encoding="utf-8")
-        names = runpy.run_path(file)
+        names = _run_file(file, source)
     except Exception as error:
         raise ConfigError(f"{file} cannot be loaded: {type(error).__name__}: {error}") from None
     functions = [key for key, value in names.items() if inspect.isfunction(value)]
     if name not in functions:
         raise ConfigError(f"{file} has no function {name!r}. {suggestion(name, functions)}")
     return describe(names[name], source)
+
+
+@cache
+def _run_file(file: str, source: str) -> dict[str, Any]:
+    """Once for each `source`, so that a notebook sees an edit, or another study's file."""
+    return runpy.run_path(file)
 
 
 def normal_pair(u: Floats, v: Floats) -> tuple[Floats, Floats]:

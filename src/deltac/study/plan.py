@@ -92,7 +92,8 @@ class Scenario(NamedTuple):
         return [part for row in self.rows for part in row.parts(self.replicates)]
 
     def key(self) -> str:
-        rows = [(cell_key(row.cell), row.censoring, row.analysis) for row in self.rows]
+        # The summary records where a user's model lies, so that a dataset can be drawn again.
+        rows = [(cell_key(cell), cell.model, *rest) for cell, *rest in self.rows]
         return digest(self._replace(rows=[]), rows)
 
 
