@@ -86,6 +86,7 @@ def titled_workbook(path):
             ),
         ),
         ("a.dta", COHORT.to_stata),
+        ("a.sas7bdat", lambda path: path.write_bytes((DATA / "cohort.sas7bdat").read_bytes())),
         ("a.xpt", lambda path: pyreadstat.write_xport(COHORT, str(path))),
     ],
 )
