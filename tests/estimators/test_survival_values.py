@@ -31,12 +31,12 @@ def case(name):
 
 
 @st.composite
-def cohorts(draw, smallest=4, largest=40):
+def cohorts(draw, smallest=4, largest=40, with_pairs=True):
     """From all tied to all distinct, and from no censoring to nearly all."""
     n, rng = draw(st.integers(smallest, largest)), np.random.default_rng(draw(st.integers(0, 9999)))
     time, x, y = (rng.integers(draw(st.sampled_from([2, 5, 20, 10**6])), size=n) for _ in range(3))
     event = rng.random(n) < draw(st.sampled_from([0.2, 0.5, 0.8, 1]))
-    assume(brute.comparable(time, event).any())
+    assume(brute.comparable(time, event).any() or not with_pairs)
     return time / 4, event, x - 2.0, y / 7
 
 
@@ -205,6 +205,16 @@ def test_identities(cohort, method):
     for other, sign in [*((result, 1) for result in same), (swapped, -1)]:
         assert (sign * other.delta[0], other.se[0]) == approx((base.delta[0], base.se[0]))
     assert all(map(np.array_equal, cohort, untouched))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(cohorts(smallest=2, largest=6, with_pairs=False), st.sampled_from([None, 0, 0.5]))
+def test_the_smallest_cohorts_give_the_definition_or_fail(method, cohort, horizon):
+    options = {"horizon": horizon, "draws": 20, "refit_cox": method == "ipcw_perturbation"}
+    ours = as_batch(cohort, method, **options)
+    delta = brute.delta(*cohort, METHODS[method].ipcw, horizon)
+    assert ours.delta[0] == approx(delta, nan_ok=True)
+    assert ours.failed[0] or 0 < ours.pvalue[0] <= 1
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -152,7 +152,7 @@ def _product_term(led: Floats, block_end: Indices, xi: Singles, risk_set_mean: S
     for row in range(rows):
         for i in range(n):
             h, partners_from = np.float32(led[row, i]), block_end[row, i]
-            for draw in range(xi.shape[1] if h else 0):
+            for draw in range(xi.shape[1] if h and partners_from < n else 0):
                 sums[row, draw] += h * xi[i, draw] * risk_set_mean[partners_from, draw]
     return sums
 
