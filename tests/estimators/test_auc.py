@@ -237,6 +237,14 @@ def test_errors(change, message):
         deltac.auc(**given | change)
 
 
+@pytest.mark.parametrize("design", ["probability", "strata", "covariates"])
+def test_one_diseased_cluster_gives_the_error_and_no_warning(design):
+    for ill in np.flatnonzero(VERIFIED):
+        truth = D.truth * 0 + (ill == CLUSTER)
+        with pytest.raises(deltac.NoVarianceError, match="Too few clusters"):
+            deltac.compare_auc(truth, D.x, D.y, D.cluster, **{design: D.probability})
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_perfect_score_keeps_an_interval(method):
     perfect = D.truth.fillna(0) + D.x / 100

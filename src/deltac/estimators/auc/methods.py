@@ -72,7 +72,7 @@ def _deletions(a: Floats, b: Floats, own: Floats, w1: Floats, w0: Floats) -> Flo
         for i in range(a.shape[1]):
             pairs_left = (all_ill - w1[row, i]) * (all_well - w0[row, i])
             u = a[row, i] + b[row, i]
-            changes[row, i] = (own[row, i] - all_ill * all_well * u) / pairs_left
+            changes[row, i] = (own[row, i] - all_ill * all_well * u) / (pairs_left or np.nan)
     return changes
 
 
