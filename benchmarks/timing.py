@@ -4,7 +4,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from itertools import product
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 SIZES = 100, 500, 10**4, 10**6
 KINDS = list(product(["continuous", "tied"], [20, 80]))  # and percent censored
 BIN = Path(sys.executable).parent
+MEASURE = Path(__file__).with_name("measure.py")
 
 
 def cohorts(shape, ties, censored):
@@ -44,20 +44,16 @@ def seconds(calls):
 
 def program(*command, folder=None, **environment):
     """Wall seconds, and the peak megabytes of the largest process."""
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [BIN / command[0], *map(str, command[1:])],
-            cwd=folder,
-            env=os.environ | environment,
-            stdout=log,
-            stderr=log,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read())
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+    run = subprocess.run(
+        [sys.executable, MEASURE, BIN / command[0], *map(str, command[1:])],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    if run.returncode:
+        sys.exit(run.stderr)
+    return tuple(map(float, run.stdout.split()))
 
 
 def shown(duration):
