@@ -10,7 +10,7 @@ from pytest import approx
 import deltac
 from deltac.cohort import models
 from deltac.estimators.survival.cross_validation import splits
-from deltac.estimators.survival.outcome import Design, read_subjects
+from deltac.estimators.survival.subjects import Design, read_subjects
 from tests.conftest import DATA
 
 pytestmark = pytest.mark.filterwarnings("ignore::deltac.DirectionWarning")

@@ -15,7 +15,7 @@ import deltac
 from deltac.estimators.sorting import sort_rows
 from deltac.estimators.survival.fit import Fitter
 from deltac.estimators.survival.methods import METHODS, Settings
-from deltac.estimators.survival.outcome import Design, read_subjects
+from deltac.estimators.survival.subjects import Design, read_subjects
 from deltac.estimators.survival.variance import disagreement
 from deltac.estimators.survival.variance.pairwise import h_sums
 from deltac.estimators.survival.variance.refit import perturbed_cox

@@ -11,7 +11,8 @@ import pandas as pd
 from deltac.errors import BadValueError, InputError, listing, option, suggestion
 from deltac.estimators import inputs
 from deltac.estimators.arguments import Arguments
-from deltac.estimators.survival.outcome import CENSORED, Design, Subjects, read_subjects
+from deltac.estimators.survival.outcome import CENSORED
+from deltac.estimators.survival.subjects import Design, Subjects, read_subjects
 
 Names = str | Sequence[str]
 

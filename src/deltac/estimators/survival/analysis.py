@@ -11,7 +11,8 @@ from deltac.estimators.arrays import Floats
 from deltac.estimators.direction import SURVIVAL_WORDS, Directions, Higher
 from deltac.estimators.survival.fit import Fit, Fitter, Sorted, reach_of
 from deltac.estimators.survival.methods import MEASURES, METHODS, Settings
-from deltac.estimators.survival.outcome import CENSORED, EVENT, SUBJECTS_AT_ONCE, Outcome, Subjects
+from deltac.estimators.survival.outcome import CENSORED, EVENT, Outcome
+from deltac.estimators.survival.subjects import SUBJECTS_AT_ONCE, Subjects
 from deltac.estimators.survival.times import Horizon
 from deltac.estimators.threads import in_threads
 

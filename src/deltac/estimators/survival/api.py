@@ -16,9 +16,9 @@ from deltac.estimators.survival.cautions import HARRELL, cautions
 from deltac.estimators.survival.fit import Fit, Fitter
 from deltac.estimators.survival.follow_up import FollowUp
 from deltac.estimators.survival.methods import METHODS, Settings
-from deltac.estimators.survival.outcome import Design, read_subjects
 from deltac.estimators.survival.periods import PeriodTests, fit_periods, period_tests
 from deltac.estimators.survival.results import Comparison, Concordance
+from deltac.estimators.survival.subjects import Design, read_subjects
 from deltac.estimators.survival.variance import Resampling
 
 _MEASURED = ("horizon", "n", "censored", "all_events", *FollowUp._fields)

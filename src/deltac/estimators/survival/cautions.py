@@ -8,9 +8,9 @@ from deltac.errors import DeltacError, listing, option
 from deltac.estimators.survival.cox import slope_and_information, standardised
 from deltac.estimators.survival.fit import Fit, Fitter
 from deltac.estimators.survival.methods import METHODS
-from deltac.estimators.survival.outcome import Subjects
 from deltac.estimators.survival.periods import fit_periods, period_tests
 from deltac.estimators.survival.risk_sets import RiskSets
+from deltac.estimators.survival.subjects import Subjects
 from deltac.estimators.uncertainty import Contrast
 
 HARRELL = (

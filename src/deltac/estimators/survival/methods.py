@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from deltac.errors import InputError, option
 from deltac.estimators.inputs import check_choice, check_count
-from deltac.estimators.survival.outcome import Subjects
 from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.subjects import Subjects
 from deltac.estimators.survival.times import Horizon
 from deltac.estimators.survival.variance import PERTURBATION_OPTIONS, Resampling
 from deltac.estimators.survival.variance.bootstrap import bootstrap

@@ -12,7 +12,7 @@ from deltac.estimators.survival.cox_model import CoxModel
 from deltac.estimators.survival.cross_validation import FEWEST_SPLITS, cross_validate, splits
 from deltac.estimators.survival.fit import Fitter
 from deltac.estimators.survival.methods import Settings
-from deltac.estimators.survival.outcome import Design, read_subjects
+from deltac.estimators.survival.subjects import Design, read_subjects
 from deltac.estimators.survival.timeline import arrange
 from deltac.simulation.cells import Columns
 from deltac.simulation.kinds import Batch
