@@ -29,7 +29,7 @@ def listed(names: Any, argument: str) -> list[str]:
 class Data:
     """A pandas or polars DataFrame, or a mapping of columns."""
 
-    def __init__(self, table: Any, argument: str = "data") -> None:
+    def __init__(self, table: Any, argument: str = "data", missing: Any = ()) -> None:
         self.table = table = table.collect() if type(table).__name__ == "LazyFrame" else table
         if not hasattr(table, "columns") and not isinstance(table, Mapping):
             kind = type(table).__name__
@@ -38,6 +38,7 @@ class Data:
         self.names = list(map(str, self._keys))
         self.attrs = table.attrs if isinstance(table, pd.DataFrame) else {}
         self.file: str = self.attrs.get("file", "")
+        self.path = self.file
 
     def column(self, name: str) -> pd.Series:
         if not isinstance(name, str | Integral):
@@ -110,6 +111,7 @@ class Roles(NamedTuple):
     cluster: str | None = None
     entry: str | None = None
     censoring_covariates: Names | None = None
+    imputation: str | None = None
 
     @property
     def columns(self) -> list[str]:

@@ -42,6 +42,7 @@ def compare_models(
     higher: Higher = "risk",
     level: float = 0.95,
     nan_policy: str = "raise",
+    missing: Any = (),
     workers: int = 1,
     **design: Any,
 ) -> ModelEvaluation:
@@ -70,6 +71,7 @@ def compare_models(
         higher: What an object's higher prediction means: "risk" or "survival", or a mapping.
         level: The confidence level.
         nan_policy: As for `evaluate`.
+        missing: As for `evaluate`.
         workers: As for `evaluate`.
         **design: `evaluate`'s event_value, competing, weights, strata, cluster, entry,
             censoring_covariates, start, end and unit.
@@ -87,7 +89,7 @@ def compare_models(
     """
     for name in design.keys() - set(Roles._fields):
         raise InputError(f"compare_models takes no {option(name)}")
-    roles, table = Roles(time, event, **design), Data(data)
+    roles, table = Roles(time, event, **design), Data(data, missing=missing)
     if not isinstance(models, Mapping) or not models:
         raise InputError('models must name one or more, as {"base": ["age", "sex"]}.')
     others = listed(covariates, "covariates") or [n for n in table.names if n not in roles.columns]
@@ -137,10 +139,10 @@ def compare_models(
             level,
             show,
         )
-        files = [table.file]
+        files = [table.path]
     else:
-        second = Data(validate, "validate")
-        judged, files = fitted(*read(second)), [table.file, second.file]
+        second = Data(validate, "validate", missing)
+        judged, files = fitted(*read(second)), [table.path, second.path]
     evaluation = ModelEvaluation(
         roles, learners, in_sample, judged, validation, folds, level, files
     )

@@ -40,6 +40,7 @@ def evaluate(
     unit: str | None = None,
     level: float = 0.95,
     nan_policy: str = "raise",
+    missing: Any = (),
     draws: int = 1000,
     seed: int = 0,
     refit_cox: bool = False,
@@ -72,6 +73,7 @@ def evaluate(
         unit: The unit of time. For dates and durations: hours, days, weeks, months or years.
         level: The confidence level.
         nan_policy: "omit" leaves out the rows that lack any value, and counts them.
+        missing: One or more codes, such as -99, that stand for a missing value in any column.
         draws: The number of perturbations or bootstrap resamples.
         seed: Their seed.
         refit_cox: For ipcw_perturbation, also perturb a Cox model of each score, as Uno does.
@@ -97,7 +99,7 @@ def evaluate(
         Kang L, Chen W, Petrick NA, Gallas BD. Stat Med 2015;34:685–703.
         Wolbers M, Blanche P, Koller MT, Witteman JCM, Gerds TA. Biostatistics 2014;15:526–539.
     """
-    table, columns = Data(data), Arguments()
+    table, columns = Data(data, missing=missing), Arguments()
     codes: dict[str, Any] = {"event_value": event_value, "competing": competing}
     design: dict[str, Any] = {
         "weights": weights,
@@ -113,7 +115,7 @@ def evaluate(
         groups = None if by is None else (by, columns.labels(by, table.labelled(by)))
         subjects = roles.read(table, named, nan_policy, columns)
     analysis = SurvivalAnalysis.of(subjects, list(named), higher, settings, as_horizons(horizon))
-    evaluation = ScoreEvaluation(analysis, roles, level, table.file, groups)
+    evaluation = ScoreEvaluation(analysis, roles, level, table.path, groups)
     warn(evaluation.advice)
     return evaluation
 
