@@ -110,7 +110,13 @@ class Report:
             sheets.write_workbook(path, joined | {"notes": pd.DataFrame({"note": self._text})})
         else:
             several = pd.concat(joined, names=["table"]).reset_index("table")
-            sheets.write_csv(path, several if len(joined) > 1 else joined["estimates"])
+            table = several if len(joined) > 1 else joined["estimates"]
+            # In columns, since a CSV file has no comments and more rows would pass for results.
+            texts = {"notes": " ".join(self.notes)}
+            if "paragraph" in self._facts:
+                texts["paragraph"] = " ".join(self._facts["paragraph"].split())
+            first_row = pd.DataFrame([texts])
+            sheets.write_csv(path, table.reset_index(drop=True).join(first_row))
 
 
 def check_output(
@@ -120,7 +126,9 @@ def check_output(
     target = Path(path)
     if target.suffix.lower() not in formats:
         raise InputError(f"{target}: the name must end in one of {listing(formats)}.")
-    if target.exists() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+    # new/../in.csv does not exist until writing has made the folder.
+    real = Path(os.path.realpath(target))
+    if real.exists() and any(Path(each).exists() and real.samefile(each) for each in inputs):
         raise InputError(f"{target} is the input. Choose another name for the output.")
     return target.suffix.lower()
 
