@@ -1,8 +1,10 @@
 """The errors and warnings that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from typing import Any
 
 IN_COMMAND = ContextVar("in_command", default=False)
 
@@ -36,12 +38,22 @@ class BadValueError(InputError):
         self.source: str | None = None
 
     def __str__(self) -> str:
+        return f"{self._place()} {self.problem}"
+
+    def _place(self) -> str:
         if self.source is None:
             position = f"[{', '.join(map(str, self.index))}]" if self.index else ""
-            return f"{self.argument}{position} {self.problem}"
+            return f"{self.argument}{position}"
         places = self.source, f"row {self.row}" if self.index else "", f"column {self.argument!r}"
         place = ", ".join(filter(None, places))
-        return f"{place if self.source else place[0].upper() + place[1:]} {self.problem}"
+        return place if self.source else place[0].upper() + place[1:]
+
+
+class BadCellError(BadValueError):
+    """Text that cannot be read, which the message quotes."""
+
+    def __str__(self) -> str:
+        return f"{self._place()}: {str(self.value)[:60]!r} {self.problem}"
 
 
 class FitError(DeltacError):
@@ -68,12 +80,31 @@ class DirectionWarning(UserWarning):
     """A score is clearly worse than chance, so it probably points the other way."""
 
 
+@contextmanager
+def naming_rows(source: str, rows: Any = None) -> Iterator[None]:
+    """Adds to an error about one value its file, and its label among `rows` or its position."""
+    try:
+        yield
+    except BadValueError as error:
+        if error.source is None:
+            error.source = source
+            if error.index:
+                error.row = error.index[0] if rows is None else rows[error.index[0]]
+        raise
+
+
 def option(name: str, value: object = None) -> str:
     """An option as its reader would type it: `horizon=5` in Python, `--horizon 5` in a shell."""
     if IN_COMMAND.get():
         flag = "--" + name.replace("_", "-")
         return flag if value is None or value is True else f"{flag} {value}"
     return f"{name}=" if value is None else f"{name}={value!r}".replace("'", '"')
+
+
+def file_options(name: str, *values: object) -> str:
+    """A choice that the command takes, but in the library only `read_file`."""
+    choices = " or ".join(option(name, value) for value in values)
+    return choices if IN_COMMAND.get() else f"{choices} in deltac.read_file"
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:

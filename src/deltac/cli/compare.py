@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from deltac.cli.options import check_outputs, deliver, directions, named, picked
+from deltac.cli.options import check_outputs, deliver, directions, missing_codes, named, picked
 from deltac.cohort.data import Roles
 from deltac.cohort.survival import evaluate
 from deltac.errors import InputError, option
@@ -23,18 +24,20 @@ def run(given: Namespace) -> None:
         raise InputError("--model names a model twice.")
     check_outputs(given, given.file, given.validate)
 
+    ends = named(given.start, given.end, given.start and given.entry)
+    covariates = named(given.censoring_covariates, *models.values())
+    kinds: dict[str, Any] = {
+        "numbers": named(given.time, given.scores, given.weights, None if ends else given.entry),
+        "either": [name for name in covariates if name not in named(given.categories)],
+        "labels": named(given.event, given.strata, given.by, given.categories),
+        "identifiers": named(given.cluster),
+        "moments": ends,
+    }
+    missing = missing_codes(given.missing, named(*kinds.values()))
+
     def read(path: Path) -> pd.DataFrame:
-        ends = named(given.start, given.end, given.start and given.entry)
-        covariates = named(given.censoring_covariates, *models.values())
-        return read_file(
-            path,
-            numbers=named(given.time, given.scores, given.weights, None if ends else given.entry),
-            either=[name for name in covariates if name not in named(given.categories)],
-            labels=named(given.event, given.strata, given.by, given.categories),
-            identifiers=named(given.cluster),
-            dates=ends,
-            **picked(given, "sheet", "decimal", "date_order"),
-        )
+        layout = picked(given, "sheet", "decimal", "date_order")
+        return read_file(path, **kinds, missing=missing, **layout)
 
     options = picked(
         given, *Roles._fields, "method", "measure", "horizon", "level", "seed", "workers"

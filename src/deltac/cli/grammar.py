@@ -45,8 +45,8 @@ def _compare(command: ArgumentParser) -> None:
 
     add = command.add_argument_group("outcome").add_argument
     add("--time", **COLUMN, help="follow-up time")
-    add("--start", **COLUMN, help="or the date at which follow-up starts")
-    add("--end", **COLUMN, help="and the date at which it ends")
+    add("--start", **COLUMN, help="or the date or age at which follow-up starts")
+    add("--end", **COLUMN, help="and that at which it ends")
     add("--unit", help="of time; for dates: hours, days (default), weeks, months or years")
     add("--event", required=True, **COLUMN, help="1 or TRUE for an event, 0 or FALSE if censored")
     add("--event-value", metavar="V", help="the value or label that marks an event")
@@ -108,6 +108,8 @@ def _file(command: ArgumentParser) -> Callable[..., Any]:
     add("file", **FILE, help="CSV or other text, Excel, Parquet, Stata, SPSS, SAS or R's .rds")
     add("--sheet", help="the sheet of a workbook, if several hold the columns")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , if the file leaves it open")
+    add("--missing", nargs="+", action="extend", metavar="[COLUMN=]CODE",
+        help="codes that stand for a missing value, such as -99")  # fmt: skip
     add("--categories", **COLUMNS, help="covariates whose numbers are codes of categories")
     return add
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from deltac.cohort.evaluation import Evaluation
 from deltac.cohort.report import FIGURE_FORMATS, TABLE_FORMATS, check_output
-from deltac.errors import InputError
+from deltac.errors import InputError, suggestion
 from deltac.output.sheets import write_csv
 
 
 def picked(arguments: Namespace, *names: str) -> dict[str, Any]:
     """The options that were given, so that the library's defaults serve for the rest."""
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 
 def named(*names: str | Sequence[str] | None) -> list[str]:
@@ -28,6 +28,20 @@ def directions(words: Sequence[str] | None) -> dict[str, Any]:
     if all("=" in word for word in words):
         return {"higher": dict(word.rsplit("=", 1) for word in words)}
     return {"higher": words[0] if len(words) == 1 else list(words)}
+
+
+def missing_codes(words: Sequence[str] | None, columns: Sequence[str]) -> dict[str, list[str]]:
+    """By column, from `-99` for all of them and `b=99` for one."""
+    codes: dict[str, list[str]] = {}
+    for word in words or []:
+        column, _, code = word.rpartition("=")
+        if column and column not in columns:
+            raise InputError(
+                f"--missing {word} names no column in use. {suggestion(column, columns)}"
+            )
+        for name in [column] if column else columns:
+            codes.setdefault(name, []).append(code)
+    return codes
 
 
 def check_outputs(arguments: Namespace, *inputs: Any) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from deltac.cohort import paragraphs
-from deltac.cohort.data import Data, Names, left_out_notes, listed
+from deltac.cohort.data import Data, Names, category_notes, left_out_notes, listed
 from deltac.cohort.evaluation import AtHorizon, Evaluation, KeptErrors
 from deltac.cohort.report import Section
 from deltac.errors import InputError, listing, option
@@ -15,8 +15,9 @@ from deltac.estimators.auc.accuracy import Share, accuracy_at, roc_curve
 from deltac.estimators.auc.analysis import AucAnalysis
 from deltac.estimators.auc.sample import TwoPhase, read_sample
 from deltac.estimators.direction import Higher, warn
-from deltac.estimators.inputs import as_decimals, plain
+from deltac.estimators.inputs import as_decimals
 from deltac.estimators.names import AUC_METHODS
+from deltac.estimators.spelling import meaning
 from deltac.estimators.uncertainty import Contrast
 
 if TYPE_CHECKING:
@@ -43,8 +44,11 @@ def evaluate_auc(
     truth_value: object = None,
     level: float = 0.95,
     nan_policy: str = "raise",
+    missing: Any = (),
 ) -> "AucEvaluation":
     """Estimate and compare any number of tests' AUCs. The arguments are `auc`'s, as column names.
+
+    `missing` is as for `evaluate`.
 
     Examples:
         >>> d = pd.read_csv("examples/simulated_screening.csv")
@@ -56,22 +60,22 @@ def evaluate_auc(
         2          ppv      0.60  0.47  0.72
         3          npv      0.79  0.56  0.91
     """
-    table = Data(data)
-    design = TwoPhase(
-        table.optional(cluster),
-        table.optional(probability),
-        table.several(strata, "strata"),
-        table.several(covariates, "covariates"),
-        complete_case,
-    )
+    table = Data(data, missing=missing)
     called: Any = {"truth": truth, "cluster": cluster, "probability": probability}
     with table.naming_rows():
+        design = TwoPhase(
+            table.optional(cluster),
+            None if probability is None else table.numbers(probability),
+            table.groups(strata, "strata"),
+            table.covariates(covariates, "covariates"),
+            complete_case,
+        )
         # A float32 result stands for its shortest decimal, since it is compared with cut-offs.
         named = {
             name: as_decimals(name, values) if values.dtype == np.float32 else values
             for name, values in table.scores(scores).items()
         }
-        status, positive = table.column(truth), table.code(truth, truth_value)
+        status, positive = table.indicator("truth", truth, truth_value)
         sample = read_sample(status, named, design, positive, nan_policy, called)
     sampling = ""
     if probability:
@@ -86,10 +90,11 @@ def evaluate_auc(
     }
     analysis = AucAnalysis.of(sample, list(named), higher, method)
     notes = left_out_notes(sample.missing, len(status), len(sample.truth))
+    notes += category_notes(sample.categories)
     if complete_case:
         notes.append("Only verified rows were used: biased if verification depended on a score.")
     warn(analysis.advice())
-    return AucEvaluation(analysis, cluster is not None, sampling, notes, levels, level, table.file)
+    return AucEvaluation(analysis, cluster is not None, sampling, notes, levels, level, table.path)
 
 
 class AucEvaluation(Evaluation):
@@ -129,9 +134,9 @@ class AucEvaluation(Evaluation):
         self.design = f"{AUC_METHODS[first.method]}; probabilities {sampling}"
         if not sampling:
             by_cluster = clustered and first.method != "independent"
-            plain = "Obuchowski's variance" if by_cluster else "DeLong's variance"
+            variance = "Obuchowski's variance" if by_cluster else "DeLong's variance"
             jackknife = "Cluster jackknife" if by_cluster else "Jackknife"
-            self.design = jackknife if first.method == "cluster_jackknife" else plain
+            self.design = jackknife if first.method == "cluster_jackknife" else variance
 
     def accuracy(self, cutoffs: Cutoffs) -> pd.DataFrame:
         """Sensitivity, specificity and the positive and negative predictive values (ppv, npv).
@@ -193,11 +198,11 @@ class AucEvaluation(Evaluation):
             raise InputError(f"{option('cutoffs')} takes from 1 to {MAX_CUTOFFS:,} values.")
         if name not in self._levels:
             return as_decimals("cutoffs", given)
-        places = {plain(level): float(k) for k, level in enumerate(self._levels[name])}
-        if not {plain(value) for value in given} <= places.keys():
+        places = {meaning(level): float(k) for k, level in enumerate(self._levels[name])}
+        if not {meaning(value) for value in given} <= places.keys():
             levels = listing(self._levels[name], 20)
             raise InputError(f"{name} is an ordered category, so a cut-off is one of {levels}.")
-        return np.array([places[plain(value)] for value in given])
+        return np.array([places[meaning(value)] for value in given])
 
     def _as_given(self, name: str, cutoffs: np.ndarray) -> np.ndarray:
         return self._levels[name][cutoffs.astype(np.intp)] if name in self._levels else cutoffs

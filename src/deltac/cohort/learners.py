@@ -13,7 +13,8 @@ from deltac.cohort.data import Data, Roles, listed
 from deltac.errors import FitError, InputError, option
 from deltac.estimators.arguments import Covariate, design_matrix
 from deltac.estimators.arrays import Floats, Indices
-from deltac.estimators.inputs import plain, shown_value
+from deltac.estimators.inputs import shown_value
+from deltac.estimators.spelling import meaning
 from deltac.estimators.survival.cox_model import CoxModel
 from deltac.estimators.survival.outcome import EVENT, Outcome
 from deltac.estimators.survival.timeline import Timeline, arrange
@@ -118,14 +119,14 @@ def _joined(name: str, training: Covariate, other: Covariate) -> Covariate:
         if training.labels is not other.labels:
             raise InputError(f"{name} holds numbers in one cohort and categories in the other.")
         return Covariate(np.concatenate([training.values, other.values]))
-    known = {plain(training.labels[code]): code for code in np.unique(training.values)}
+    known = {meaning(training.labels[code]): code for code in np.unique(training.values)}
     for label in other.labels[np.unique(other.values)]:
-        if plain(label) not in known:
+        if meaning(label) not in known:
             raise FitError(
                 f"{name}={shown_value(label)} is not in the cohort that the models were fitted to.",
                 name,
             )
-    codes = np.array([known.get(plain(label), 0) for label in other.labels])[other.values]
+    codes = np.array([known.get(meaning(label), 0) for label in other.labels])[other.values]
     return training._replace(values=np.concatenate([training.values, codes]))
 
 

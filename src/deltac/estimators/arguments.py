@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from deltac.errors import BadValueError, InputError, option
 from deltac.estimators import inputs
 from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.spelling import are_categories, number_or_word
 
 MAX_COVARIATES = 100
 MAX_SCORES = 200
@@ -26,6 +27,7 @@ class Arguments:
     def __init__(self) -> None:
         self.shapes: dict[str, tuple[int, ...]] = {}
         self.gaps: dict[str, Flags] = {}
+        self._categories: dict[str, inputs.Labelled] = {}
         self._indexes: dict[str, Any] = {}
 
     def add(self, name: str, given: Any, array: NDArray[Any], gaps: Flags | None = None) -> Any:
@@ -50,8 +52,8 @@ class Arguments:
             for name, values in given.items()
         ]
 
-    def labels(self, name: str, given: Any) -> inputs.Labelled:
-        labelled = inputs.as_labels(name, given)
+    def labels(self, name: str, given: Any, identifiers: bool = False) -> inputs.Labelled:
+        labelled = inputs.as_labels(name, given, identifiers)
         self.add(name, given, labelled.codes, labelled.codes < 0)
         return labelled
 
@@ -73,12 +75,21 @@ class Arguments:
         found = {}
         for name, values in given.items():
             if _holds_categories(name, values):
-                found[name] = Covariate(*self.labels(name, values))
+                self._categories[name] = self.labels(name, values)
+                found[name] = Covariate(*self._categories[name])
             else:
                 array, most = inputs.as_numbers(name, values), inputs.LARGEST
                 found[name] = Covariate(
                     self.numbers(name, values, array, -most, most, "not finite.")
                 )
+        return found
+
+    def categories(self, used: Flags | None) -> dict[str, list[str]]:
+        """The categorical covariates' levels in the `used` rows, with the reference first."""
+        found = {}
+        for name, (codes, labels) in self._categories.items():
+            kept = codes if used is None else np.where(used, codes, -1)
+            found[name] = [inputs.shown_value(labels[k]) for k in _levels(kept[kept >= 0], labels)]
         return found
 
     def check_lengths(self) -> None:
@@ -120,10 +131,11 @@ def _holds_categories(name: str, values: Any) -> bool:
     if kind.startswith(("float", "int", "uint", "bool", "date", "timedelta")):
         return False
     codes, labels = inputs.as_labels(name, values)
-    words = np.array([*(isinstance(inputs.plain(label), str) for label in labels), False])
-    if words.sum() < len(labels) / 2 and len(labels) > 10:  # numbers, but for a stray word
-        inputs.refuse_any(name, words[codes], inputs.as_array(name, values), "not a number.")
-    return bool(words.any())
+    return are_categories([isinstance(number_or_word(each), str) for each in labels], codes.size)
+
+
+def _levels(codes: NDArray[Any], labels: NDArray[Any]) -> list[int]:
+    return sorted(np.flatnonzero(np.bincount(codes)), key=lambda code: str(labels[code]))
 
 
 def several(argument: str, given: Any, n: int | None) -> dict[str, Any]:
@@ -157,13 +169,12 @@ def design_matrix(covariates: Mapping[str, Covariate]) -> tuple[list[str], Float
         if labels is None:
             terms.append((name, values))
             continue
-        present = np.flatnonzero(np.bincount(values))
-        if len(terms) + len(present) - 1 > MAX_COVARIATES:
+        levels = _levels(values, labels)
+        if len(terms) + len(levels) - 1 > MAX_COVARIATES:
             raise InputError(
-                f"{name} has {len(present):,} categories, and a model may have at most "
+                f"{name} has {len(levels):,} categories, and a model may have at most "
                 f"{MAX_COVARIATES} terms. Merge some, or make it a number."
             )
-        levels = sorted(present, key=lambda code: str(labels[code]))
         terms += [
             (f"{name}={inputs.shown_value(labels[code])}", values == code)
             for code in levels[1:] or levels

@@ -1,21 +1,32 @@
 """Turn one argument into the array that kernels take, or say what is wrong with it."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable
 from numbers import Integral
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deltac.errors import BadValueError, InputError, listing, option, suggestion
+from deltac.errors import BadCellError, BadValueError, InputError, listing, option, suggestion
 from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.jit import kernel
+from deltac.estimators.spelling import (
+    MISSING_WORDS,
+    are_categories,
+    meaning,
+    number_or_word,
+    spelling,
+)
+from deltac.estimators.vocabulary import Role, says_unknown
 
 MAX_SUBJECTS = 50_000_000  # pair counts stay exact in float64 well beyond this
 LARGEST = sys.float_info.max
-MISSING_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
-_TRUTH_WORDS = {"true": 1.0, "false": 0.0}
+_ERROR_CELL = re.compile(r"#([A-Z][A-Z/0_]+[!?]|#+|GETTING_DATA)|Err:\d+")
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+[1-9]\d|\d\.\d{6,}e\+\d+")
+_LOST_DIGITS = "has lost its last digits. Store identifiers as text."
+plain = number_or_word
 
 
 class Labelled(NamedTuple):
@@ -63,8 +74,8 @@ def as_numbers(argument: str, values: ArrayLike) -> Floats:
     if array.dtype.kind in "mMcV":
         raise BadValueError(argument, f"has type {array.dtype}; convert it to plain numbers.")
     if array.dtype.kind not in "biuf":
-        codes, labels = as_labels(argument, array)
-        numbers = [plain(label) for label in labels]
+        codes, labels = _distinct(argument, array)
+        numbers = [number_or_word(label) for label in labels]
         words = np.array([isinstance(number, str) for number in numbers] + [False])[codes]
         refuse_any(argument, words, array, "not a number.")
         return np.array([*numbers, np.nan])[codes]
@@ -90,17 +101,79 @@ def as_decimals(argument: str, values: ArrayLike) -> Floats:
 def as_scores(argument: str, values: Any) -> Floats:
     """Numbers, or the places of ordered categories."""
     if not isinstance(values, np.ndarray):
-        values = values.to_pandas() if hasattr(values, "to_pandas") else values
+        values = from_polars(values)
         if getattr(getattr(values, "dtype", None), "ordered", False):
-            codes = np.asarray(getattr(values, "cat", values).codes)
-            return np.where(codes < 0, np.nan, codes)
+            return _places(argument, getattr(values, "cat", values))
     return as_numbers(argument, values)
 
 
-def as_labels(argument: str, values: Any) -> Labelled:
+def _places(argument: str, ordered: Any) -> Floats:
+    """pandas reads any labelled column of Stata's as ordered, with its 99 "Missing" on top."""
+    codes, levels = np.asarray(ordered.codes), np.asarray(ordered.categories, object)
+    read = [number_or_word(level) for level in levels]
+    is_word = np.array([isinstance(each, str) for each in read], bool)
+    stray = np.array([says_unknown(level) for level in levels], bool)
+    is_mixed = is_word.any() and not all(isinstance(level, str) for level in levels[~is_word])
+    if is_mixed and not are_categories(is_word, len(codes)) and is_word.sum() == 1:
+        stray |= is_word
+    for code in np.flatnonzero(stray):
+        why = f"that has no place in an order. Make it missing, as with {option('missing')}."
+        refuse_any(argument, codes == code, levels[[code]], why)
+    places = [np.nan if each is np.nan else place for place, each in enumerate(read)]
+    return np.array([*places, np.nan])[codes]
+
+
+def from_polars(values: Any) -> Any:
+    """A polars Series as pandas', and anything else as it is."""
+    if not hasattr(values, "to_pandas"):
+        return values
+    # Beside a null, whole numbers would become floats, and long ones would lose digits.
+    if hasattr(values, "has_nulls") and values.dtype.is_integer() and values.has_nulls():
+        return values.to_pandas(use_pyarrow_extension_array=True)
+    return values.to_pandas()
+
+
+def as_labels(argument: str, values: Any, identifiers: bool = False) -> Labelled:
+    """ "Low" and "low" are one category, but "p1" and "P1" may be one cluster or two."""
+    codes, found = _distinct(argument, values)
+
+    def first_with(code: int) -> tuple[int, ...]:
+        return tuple(map(int, np.argwhere(codes == code)[0]))
+
+    if identifiers and found.dtype.kind == "f":
+        for code in np.flatnonzero(np.abs(np.spacing(found)) > 1)[:1]:
+            raise BadCellError(argument, _LOST_DIGITS, first_with(code), found[code])
+    if found.dtype.kind in "biufmM":
+        return Labelled(codes, found)
+
+    labels: list[str] = []
+    places: dict[str, int] = {}
+    merged = np.full(len(found) + 1, -1)
+    for code, label in enumerate(map(spelling, found)):
+        if label.casefold() in MISSING_WORDS:
+            continue
+        if _ERROR_CELL.fullmatch(label):
+            problem = "is a formula's error. Correct it, or leave it empty."
+            raise BadCellError(argument, problem, first_with(code), label)
+        if identifiers and _ROUNDED.fullmatch(label):
+            raise BadCellError(argument, _LOST_DIGITS, first_with(code), label)
+        key = meaning(label)
+        merged[code] = place = places.setdefault(key, len(labels))
+        if place == len(labels):
+            labels.append(key if not identifiers and key.lstrip("-").isdecimal() else label)
+        elif identifiers and labels[place] != label:
+            problem = (
+                f"has both {labels[place]!r} and {label!r}. Spell them alike if they are one "
+                "cluster, or rename one if they are two."
+            )
+            raise BadValueError(argument, problem, first_with(code), label)
+    return Labelled(merged[codes], np.array(labels, object))
+
+
+def _distinct(argument: str, values: Any) -> Labelled:
     import pandas as pd  # slow to import, and plain numbers never need it
 
-    values = values.to_pandas() if hasattr(values, "to_pandas") else values
+    values = from_polars(values)
     if isinstance(values, pd.Series):  # numpy would round long whole numbers beside a missing one
         (codes, found), shape = pd.factorize(values), values.shape
     else:
@@ -108,17 +181,11 @@ def as_labels(argument: str, values: Any) -> Labelled:
         if array.dtype.kind == "f" and isinstance(values, list | tuple):
             array = as_array(argument, np.array(values, object))
         (codes, found), shape = pd.factorize(array.ravel()), array.shape
-    labels = np.asarray(found)
-    if labels.dtype.kind not in "biufmM":
-        words = pd.Series(labels.astype(str)).str.strip().str.lower()
-        if not (present := ~words.isin(MISSING_WORDS).to_numpy()).all():
-            codes = np.append(np.where(present, present.cumsum() - 1, -1), -1)[codes]
-            labels = labels[present]
-    return Labelled(codes.reshape(shape), labels)
+    return Labelled(codes.reshape(shape), np.asarray(found))
 
 
 def as_indicator(
-    role: Literal["event", "truth"], values: ArrayLike, positive: object, argument: str = ""
+    role: Role, values: ArrayLike, positive: object, argument: str = ""
 ) -> Flags | Floats:
     """Booleans, or 0, 1 and NaN if some are missing. Other codes need the `positive` one named.
 
@@ -136,9 +203,9 @@ def as_indicator(
                 return array.astype(np.float64, order="C")
 
     codes, labels = as_labels(argument, values)
-    found = [plain(label) for label in labels]
+    found = [meaning(label) for label in labels]
     holds = f"holds {shown_labels(labels)}"
-    if positive is None and not set(found) <= {0, 1}:
+    if positive is None and not set(found) <= {"0", "1"}:
         problem = (
             f"{holds}, not just 0/1 or TRUE/FALSE. "
             f"Name the value that counts as 1 with {option(f'{role}_value')}."
@@ -149,7 +216,7 @@ def as_indicator(
                 f"{option('competing')} names them."
             )
         raise BadValueError(argument, problem)
-    wanted = 1 if positive is None else plain(positive)
+    wanted = "1" if positive is None else meaning(positive)
     if positive is not None and wanted not in found and codes.ndim == 1:
         raise BadValueError(argument, f"{holds}, but never {shown_value(positive)}.")
     if role == "truth" and len(set(found)) > 2:
@@ -159,15 +226,6 @@ def as_indicator(
             "missing.",
         )
     return np.array([*(label == wanted for label in found), np.nan])[codes]
-
-
-def plain(label: Any) -> float | str:
-    """One spelling for 1, "1.0" and "TRUE", and one for "Dead" and " dead"."""
-    text = str(label).strip().casefold()
-    try:
-        return float(_TRUTH_WORDS.get(text, text))
-    except ValueError:
-        return text
 
 
 def shown_value(value: Any) -> str:

@@ -4,8 +4,8 @@ Each format gives a DataFrame of cells as the file stores them, indexed by row n
 """
 
 import re
-from collections.abc import Iterable, Sequence
-from unicodedata import normalize
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 from numpy.typing import ArrayLike, NDArray
 
-from deltac.errors import InputError, suggestion
-from deltac.estimators.inputs import MISSING_WORDS
+from deltac.errors import BadCellError, InputError, suggestion
+from deltac.estimators.spelling import MISSING_WORDS, folded
 
 HEADER_ROWS = 100  # the header is among this many
 TEXT = pd.StringDtype("pyarrow", np.nan)
 MISSING = "|".join(map(re.escape, sorted(MISSING_WORDS)))
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is the one
 _SUMMARY = r"(grand |sub-?)?(totals?|sums?|means?|averages?|medians?) ?(:|\(.*\))?"
 
 
@@ -28,17 +29,20 @@ class FileError(InputError):
 
 
 def decode(content: bytes) -> str:
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    return str(text or "")
+    fitting = from_bytes(content, cp_isolation=_ENCODINGS, threshold=np.inf)
+    return str(min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=""))
 
 
-def plain(name: object) -> str:
-    """One spelling for names that differ in letter case, spacing or how an accent is stored."""
-    return " ".join(normalize("NFC", str(name)).replace("_", " ").split()).casefold()
+def numbered(columns: dict[str, Any], value_labels: Mapping[str, Any] = {}) -> pd.DataFrame:
+    """The cells of a format that has no header among its rows."""
+    cells = pd.DataFrame(columns, copy=False)
+    cells.index = pd.RangeIndex(1, len(cells) + 1)
+    cells.attrs["value_labels"] = dict(value_labels)
+    return cells
 
 
 def count_found(titles: Iterable[object], wanted: Sequence[str]) -> int:
-    return len(set(map(plain, titles)) & set(map(plain, wanted)))
+    return len(set(map(folded, titles)) & set(map(folded, wanted)))
 
 
 def find_columns(titles: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
@@ -46,7 +50,7 @@ def find_columns(titles: Sequence[str], wanted: Sequence[str]) -> dict[str, int]
     positions = {}
     for name in wanted:
         found = [k for k, title in enumerate(titles) if title == name]
-        found = found or [k for k, title in enumerate(titles) if plain(title) == plain(name)]
+        found = found or [k for k, title in enumerate(titles) if folded(title) == folded(name)]
         if not found:
             shown = [" ".join(title.split())[:40] for title in titles if title.strip()]
             raise FileError(f" has no column {name!r}. {suggestion(name, shown)}")
@@ -67,13 +71,11 @@ def matches(text: pd.Series, pattern: str) -> NDArray[np.bool_]:
 
 
 def refuse(cells: pd.Series, faulty: ArrayLike, problem: str) -> None:
-    """Stop at the first faulty cell, if there is one."""
+    """Stop at the first faulty cell, if there is one. `cells` are indexed by position."""
     if np.any(faulty):
         first = np.argmax(faulty)
-        row, cell = cells.index[first], str(cells.iloc[first])
-        if plain(cell) == plain(cells.name):
-            raise FileError(f", row {row} repeats the header. Remove it.")
-        raise FileError(f", row {row}, column {cells.name!r}: {cell[:60]!r} {problem}")
+        position, cell = int(cells.index[first]), str(cells.iloc[first])
+        raise BadCellError(str(cells.name), problem, (position,), cell)
 
 
 def data_rows(grid: pd.DataFrame, positions: dict[str, int]) -> pd.DataFrame:

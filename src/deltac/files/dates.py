@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from deltac.errors import option
+from deltac.errors import file_options
 from deltac.files.cells import MISSING, as_text, matches, refuse
 
 _YEAR_LAST = r"^(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4})\b"
@@ -36,7 +36,7 @@ def as_dates(cells: pd.DataFrame, order: str | None) -> dict[str, pd.Series]:
                 text,
                 best[name] != other[name],
                 "may have the day or the month first. Say which with "
-                f"{option('date_order', 'dmy')} or {option('date_order', 'mdy')}",
+                + file_options("date_order", "dmy", "mdy"),
             )
     return dates | {name: column.reindex(cells.index) for name, column in best.items()}
 

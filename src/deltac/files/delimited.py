@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from statistics import mode
@@ -23,13 +23,11 @@ from deltac.files.cells import (
     decode,
     find_columns,
     matches,
-    plain,
 )
 
 _DELIMITERS = ",;\t| "
 _NUMBER = r"[-+]?\d[\d.,]*"
 _FRACTION = r"[-+]?\d*[.,]\d+"
-_IDENTIFIER = r"(.*\W)?(id|no|nr|number)|patient|subject|participant|case|record"
 _OPEN_QUOTE = "opens a quote that runs on into the next rows. Close or remove the quote."
 
 
@@ -52,7 +50,8 @@ def read_delimited(content: bytes, wanted: Sequence[str]) -> pd.DataFrame:
         for row, cell in grid[position][grid[position].str.contains("[\r\n]")].items():
             if _holds_rows(cell, delimiter, width):
                 raise FileError(f", row {row} {_OPEN_QUOTE}")
-    if untitled and _has_row_names(grid, titles, width - 2 in positions.values(), delimiter):
+    quoted_first = content.count(b'\n"') >= len(grid.dropna(how="all")) if untitled else False
+    if untitled and _has_row_names(grid, positions.values(), quoted_first, delimiter):
         positions = {name: position + 1 for name, position in positions.items()}
     cells = data_rows(grid, positions)
     cells.attrs["semicolons"] = delimiter == ";"
@@ -140,29 +139,23 @@ def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
 
 
 def _has_row_names(
-    grid: pd.DataFrame, titles: list[str], last_is_wanted: bool, delimiter: str
+    grid: pd.DataFrame, wanted: Collection[int], quoted_first: bool, delimiter: str
 ) -> bool:
     """Rows have one field more than the header: R's row name first, or nothing last."""
     grid = grid.dropna(how="all")
-    first, before_last, last = (grid.iloc[:, position] for position in (0, -2, -1))
+    first, last = grid.iloc[:, 0], grid.iloc[:, -1]
+    last_is_wanted = grid.shape[1] - 2 in wanted
     filled = as_text(last) != ""
     could_be_names = (
         first.is_unique
         and not matches(first.fillna(""), "|" + _FRACTION).any()
         and (filled.any() or not last_is_wanted)
     )
-    # With no row names, a last column of notes would hold measurements.
-    notes_are_last = (
-        plain(titles[-1]) in ("notes", "comments", "remarks")
-        and matches(before_last, _NUMBER + "|NA").all()
-        and matches(before_last, _FRACTION).mean() > 0.5
-    )
-    # With row names, a first column of identifiers would hold the second fields.
-    second = grid.iloc[:, 1].fillna("")
-    names_are_ids = re.fullmatch(_IDENTIFIER, plain(titles[0])) and (
-        matches(second, _FRACTION).any() or second.nunique() < len(second) / 10
-    )
-    if could_be_names and not names_are_ids and (last.notna().mean() > 0.5 or notes_are_last):
+    # Identifiers before an untitled last column look the same, but for R's quotes. And no
+    # column that is analysed counts the rows.
+    counts_rows = (pd.to_numeric(first, errors="coerce").diff().iloc[1:] == 1).all()
+    are_names = quoted_first or (0 in wanted and counts_rows)
+    if could_be_names and are_names and last.notna().mean() > 0.5:
         return True
     if could_be_names or filled.any():
         raise FileError(

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from deltac.errors import option
+from deltac.errors import BadValueError, file_options
+from deltac.estimators.spelling import are_categories
 from deltac.files.cells import MISSING, FileError, as_text, matches, refuse
 
 _TOO_LARGE = "is too large to be held exactly. Subtract a constant from the column."
@@ -22,28 +23,39 @@ def _pattern(decimal: str) -> str:
     return rf"[-+−]?((({whole})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+−]?\d+)?|inf(inity)?)"
 
 
-def mostly_numbers(cells: pd.Series) -> bool:
+def holds_numbers(cells: pd.Series) -> bool:
+    """Whether a covariate is numbers, not categories."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return False
     if cells.dtype.kind != "O":
         return True
-    text = as_text(cells)
-    numeric = matches(text, f"{_pattern('.')}|{_pattern(',')}")
-    return bool(2 * numeric.sum() >= np.sum(~matches(text, MISSING)))
+    return not are_categories(_are_words(as_text(cells.drop_duplicates())), len(cells))
+
+
+def mostly_numbers(cells: pd.Series) -> bool:
+    is_word = _are_words(as_text(cells))
+    return bool(2 * is_word.sum() <= len(is_word))
+
+
+def _are_words(text: pd.Series) -> NDArray[np.bool_]:
+    """For each cell that is filled."""
+    return ~matches(text[~matches(text, MISSING)], f"{_pattern('.')}|{_pattern(',')}|true|false")
 
 
 def as_numbers(cells: pd.DataFrame, decimal: str | None, semicolons: bool) -> dict[str, pd.Series]:
     """NaN for what is missing. Only text is parsed, so a number in a workbook is never changed."""
     numbers, texts = {}, {}
     for name, column in cells.items():
+        if column.dtype == object and pd.api.types.infer_dtype(column) == "timedelta":
+            column = pd.to_timedelta(column)
         if column.dtype.kind == "M":
-            raise FileError(f": column {name!r} holds dates, not numbers.")
+            raise BadValueError(name, "holds dates, not numbers.")
         if column.dtype.kind in "fm" or getattr(column.dtype, "ordered", False):
             numbers[name] = column
         elif column.dtype.kind in "biu":
             numbers[name] = column.astype(float)
         elif column.dtype == object:
-            typed = np.array([isinstance(cell, Number) for cell in column], bool)
+            typed = np.array([isinstance(cell, Number | np.bool_) for cell in column], bool)
             numbers[name] = column.where(typed).astype(float)
             texts[name] = as_text(column[~typed])
         else:
@@ -66,6 +78,7 @@ def _parse(
     if decimal == "." or not (decimal or semicolons):
         with suppress(pa.ArrowInvalid):  # the usual file: plain numbers, with a few gaps
             return {name: _cast(text, text.isin(["", "NA"])) for name, text in texts.items()}
+    texts = {name: _with_truths_as_digits(text) for name, text in texts.items()}
     missing = {name: matches(text, MISSING) for name, text in texts.items()}
     marks = {name: _possible_marks(text, missing[name], decimal) for name, text in texts.items()}
     settled = {possible for possible in marks.values() if len(possible) == 1}
@@ -77,11 +90,17 @@ def _parse(
                 text,
                 ~missing[name] & matches(text, ".*[.,].*" if semicolons else ".*,.*"),
                 "may have a decimal or a thousands mark. Name the decimal mark with "
-                f"{option('decimal', '.')} or {option('decimal', ',')}",
+                + file_options("decimal", ".", ","),
             )
         digits = text.str.replace(f"[^0-9a-zA-Z{mark[0]}−-]", "", regex=True)
         numbers[name] = _cast(digits.str.replace(",", ".").str.replace("−", "-"), missing[name])
     return numbers
+
+
+def _with_truths_as_digits(text: pd.Series) -> pd.Series:
+    if not (truths := matches(text, "true|false")).any():
+        return text
+    return text.mask(truths, "0").mask(matches(text, "true"), "1")
 
 
 def _possible_marks(text: pd.Series, missing: NDArray[np.bool_], decimal: str | None) -> str:

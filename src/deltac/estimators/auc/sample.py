@@ -12,6 +12,7 @@ from deltac.estimators.arguments import Arguments, design_matrix, several
 from deltac.estimators.arrays import Floats
 from deltac.estimators.auc.placements import Units
 from deltac.estimators.auc.sampling import Logistic, Stratified, Verification
+from deltac.estimators.vocabulary import refuse_reversed
 
 
 class TwoPhase(NamedTuple):
@@ -32,6 +33,7 @@ class Sample(NamedTuple):
     cluster: NDArray[np.intp]
     sampling: Verification
     missing: dict[str, int]  # rows left out, by column
+    categories: dict[str, list[str]]  # levels, by covariate
 
     def unclustered(self) -> "Sample":
         each_alone = np.arange(len(self.truth))
@@ -65,6 +67,8 @@ def read_sample(
         raise InputError(f"Give only one of {choices} and {option('complete_case', True)}.")
     name = {role: called.get(role, role) for role in ("truth", "cluster", "probability")}
     columns = Arguments()
+    if truth_value is None and hasattr(truth, "name"):
+        refuse_reversed("truth", name["truth"], truth.name, {})
     status = inputs.as_indicator("truth", truth, truth_value, name["truth"]).astype(np.float64)
     unverified = np.isnan(columns.add(name["truth"], truth, status))
     results, pi = columns.scores(scores), None
@@ -78,7 +82,9 @@ def read_sample(
     # Unverified rows count towards the first phase even without these values.
     columns.gaps = {k: g & ~unverified for k, g in columns.gaps.items() if (g & ~unverified).any()}
 
-    cluster = None if design.cluster is None else columns.labels(name["cluster"], design.cluster)
+    cluster = None
+    if design.cluster is not None:
+        cluster = columns.labels(name["cluster"], design.cluster, identifiers=True)
     strata, covariates = design.strata, design.covariates
     if strata is not None:
         given = several("strata", strata, len(status))
@@ -114,7 +120,8 @@ def read_sample(
         sampling = Logistic.fit(verified, design_matrix(shared)[1].T)
     codes = np.arange(len(status)) if cluster is None else cluster.codes
     missing = {key: int(gaps.sum()) for key, gaps in columns.gaps.items()}
-    return Sample(status, [result[rows] for result in results], codes, sampling, missing)
+    results = [result[rows] for result in results]
+    return Sample(status, results, codes, sampling, missing, columns.categories(used))
 
 
 def _of_rows(labelled: inputs.Labelled, rows: Any) -> inputs.Labelled:

@@ -10,8 +10,11 @@ from deltac.errors import BadValueError, InputError, option
 from deltac.estimators import inputs
 from deltac.estimators.arguments import Arguments, several
 from deltac.estimators.arrays import Codes, Flags, Floats
+from deltac.estimators.spelling import meaning
+from deltac.estimators.survival.misshapen import refuse_copies, refuse_one_sided_gaps
 from deltac.estimators.survival.outcome import CENSORED, COMPETING, EVENT, Outcome
 from deltac.estimators.survival.times import TimeUnit, tolerance
+from deltac.estimators.vocabulary import refuse_reversed
 
 SUBJECTS_AT_ONCE = 1 << 15  # the arrays of one pass then stay in the processor's cache
 
@@ -46,6 +49,7 @@ class Subjects:
     unit: TimeUnit
     missing: dict[str, int] = field(default_factory=dict)  # rows left out, by column
     censoring_codes: list[str] = field(default_factory=list)  # if the event's code was named
+    categories: dict[str, list[str]] = field(default_factory=dict)  # levels, by covariate
 
     def parts(self, subjects: int = SUBJECTS_AT_ONCE) -> Iterator[tuple[Outcome, list[Floats]]]:
         """Replicates in groups of about so many `subjects`, without the unused ones."""
@@ -71,8 +75,12 @@ def read_subjects(
     nan_policy: str,
     called: Mapping[str, str] = {},
     columns: Arguments | None = None,
+    imputed: bool = False,
 ) -> Subjects:
-    """`called` gives the user's name for an argument; `columns` may hold other needed ones."""
+    """`called` gives the user's name for an argument; `columns` may hold other needed ones.
+
+    Outcomes may repeat if the rows are `imputed` copies of a cohort.
+    """
     columns, unit = columns or Arguments(), TimeUnit.of(time, design.unit)
 
     def name(role: str) -> str:
@@ -94,7 +102,7 @@ def read_subjects(
     if strata is not None:
         strata = columns.combined_labels(several("strata", strata, n)).codes
     if cluster is not None:
-        cluster = columns.labels(name("cluster"), cluster).codes
+        cluster = columns.labels(name("cluster"), cluster, identifiers=True).codes
     if covariates is not None:
         covariates = columns.covariates(several("censoring_covariates", covariates, n))
     weight = measured("weights", design.weights, inputs.as_decimals, "weights")
@@ -104,6 +112,13 @@ def read_subjects(
     shape = _common_shape(columns, times, dict(zip(scores, risks, strict=True)))
     if weight is not None and (absent := weight == 0).any():  # as if the row were not there
         columns.gaps = {k: g & ~absent for k, g in columns.gaps.items() if (g & ~absent).any()}
+    batch = any(len(each) == 2 for each in columns.shapes.values())
+    if not batch and name("time") in columns.gaps:
+        known = ~columns.gaps.get(name("event"), np.zeros(len(times), bool))
+        lacking = columns.gaps[name("time")]
+        refuse_one_sided_gaps(name("time"), lacking[known], status[known] == CENSORED)
+    if not batch and not imputed and cluster is None:
+        refuse_copies(times, status == CENSORED, weight)
     used: Any = columns.complete_rows(nan_policy)
     if weight is not None and absent.any():
         used = ~absent if used is None else used & ~absent
@@ -128,10 +143,12 @@ def read_subjects(
             design.competing is not None,
         ]
     )
-    batch = any(len(each) == 2 for each in columns.shapes.values())
     missing = {key: int(gaps.sum()) for key, gaps in columns.gaps.items()}
     risks = list(map(spread, risks))
-    return Subjects(outcome, risks, spread(used), batch, design, unit, missing, censoring_codes)
+    categories = columns.categories(used)
+    return Subjects(
+        outcome, risks, spread(used), batch, design, unit, missing, censoring_codes, categories
+    )
 
 
 def _common_shape(columns: Arguments, time: Floats, scores: dict[str, Floats]) -> tuple[int, int]:
@@ -159,6 +176,8 @@ def _may_be_curves(score: Floats) -> bool:
 
 def _status(columns: Arguments, name: str, event: Any, design: Design) -> tuple[Codes, list[str]]:
     """Each subject's status; and, unless they are the usual 0, the codes that mean censored."""
+    if design.event_value is None and hasattr(event, "name"):
+        refuse_reversed("event", name, event.name, {})
     if design.event_value is None and design.competing is None:
         failed = inputs.as_indicator("event", event, None, name)
         if failed.dtype == np.bool_:
@@ -166,24 +185,24 @@ def _status(columns: Arguments, name: str, event: Any, design: Design) -> tuple[
         return columns.add(name, event, (failed != 1) * np.uint8(CENSORED), np.isnan(failed)), []
 
     codes, labels = columns.labels(name, event)
-    meanings = [inputs.plain(label) for label in labels]
+    meanings = [meaning(label) for label in labels]
     positive = 1 if design.event_value is None else design.event_value
     rivals: Any = (
         [] if design.competing is None else np.atleast_1d(np.array(design.competing, object))
     )
-    named = {inputs.plain(code): COMPETING for code in rivals}
-    if inputs.plain(positive) in named:
+    named = {meaning(code): COMPETING for code in rivals}
+    if meaning(positive) in named:
         raise InputError(f"{positive} is both the event and {option('competing')}.")
-    named[inputs.plain(positive)] = EVENT
+    named[meaning(positive)] = EVENT
     for code in (positive, *rivals) if codes.ndim == 1 else ():
-        if inputs.plain(code) not in meanings:
+        if meaning(code) not in meanings:
             holds = inputs.shown_labels(labels)
             raise BadValueError(name, f"holds {holds}, but never {inputs.shown_value(code)}.")
     shown = dict(zip(meanings, map(inputs.shown_value, labels), strict=True))
-    others = {meaning: text for meaning, text in shown.items() if meaning not in named}
+    others = {code: text for code, text in shown.items() if code not in named}
     if design.competing is not None and len(others) > 1:
         counts = np.bincount(codes[codes >= 0])
-        usual = max(others, key=lambda meaning: (meaning == 0, counts[meanings.index(meaning)]))
+        usual = max(others, key=lambda code: (code == "0", counts[meanings.index(code)]))
         unknown = np.array([*(m in others and m != usual for m in meanings), False])[codes]
         why = (
             f"an unknown code, as {others[usual]} means censored. Add it to {option('competing')} "

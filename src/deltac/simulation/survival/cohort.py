@@ -44,16 +44,20 @@ def cohort_rows(
 def _read(
     file: str, state: object, time: str, event: str, x: str, y: str, event_value: str
 ) -> Columns:
-    from deltac.estimators.inputs import as_indicator  # these load numba and pandas
+    from deltac.cohort.data import Data  # these load numba and pandas
+    from deltac.estimators.inputs import as_indicator, as_scores
     from deltac.files.read import read_file
 
     table = read_file(file, numbers=[time, x, y], labels=[event])
-    rows = {
-        "time": table[time].to_numpy(np.float64),
-        "event": as_indicator("event", table[event], event_value or None),
-        "x": table[x].to_numpy(np.float64),
-        "y": table[y].to_numpy(np.float64),
-    }
+    data = Data(table)
+    with data.naming_rows():
+        status, code = data.indicator("event", event, event_value or None)
+        rows = {
+            "time": data.numbers(time).to_numpy(np.float64),
+            "event": as_indicator("event", status, code, event),
+            "x": as_scores(x, data.numbers(x)),
+            "y": as_scores(y, data.numbers(y)),
+        }
     for name, column in zip((time, event, x, y), rows.values(), strict=True):
         if (gaps := np.isnan(column)).any():
             raise InputError(

@@ -1,0 +1,67 @@
+"""Tables whose every value is fine, but whose rows are not one cohort with one time each."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deltac.errors import BadValueError, InputError, option
+from deltac.estimators.arrays import Flags, Floats
+
+_BEYOND_CHANCE = math.log(1e6)
+_UNLIKELY = math.log(100)
+_LEAST_SHARE = 0.4  # not all repeat alike if some were imputed, or some rows were dropped
+
+
+def refuse_one_sided_gaps(name: str, lacks_time: Flags, censored: Flags) -> None:
+    """Leaving out the censored, or the events, is no analysis of complete rows."""
+    if censored.all() or not censored.any():
+        return
+    for who, rows in ("censored rows", censored), ("events", ~censored):
+        if lacks_time[rows].mean() - lacks_time[~rows].mean() > 0.5:
+            raise BadValueError(
+                name,
+                f"is missing for {lacks_time[rows].sum():,} of the {rows.sum():,} {who}, and "
+                "leaving them out would bias the result. Put the time of the event and the time "
+                "of last contact in one column.",
+            )
+
+
+def refuse_copies(time: Floats, censored: Flags, weight: Floats | None) -> None:
+    """Copies of a subject would count as independent, and shrink every standard error."""
+    if all(np.count_nonzero(time == each) == 1 for each in time[:: len(time) // 4 + 1]):
+        return  # the usual case, found without sorting
+    copies = _copies(time, censored)
+    # A table of frequencies repeats each outcome too, but with other weights.
+    if copies > 1 and (weight is None or _copies(time + 1j * weight, censored) > 1):
+        raise InputError(
+            f"The outcomes repeat {copies} times, far beyond chance, so the rows are not "
+            "independent subjects. If they are stacked imputations, name the column that numbers "
+            f"them with {option('imputation')}; if a subject has several rows, name the subject's "
+            f"column with {option('cluster')}; or else remove the copies."
+        )
+
+
+def _copies(outcome: NDArray[np.inexact], censored: Flags) -> int:
+    """The number that divides the outcomes' counts too often for chance, or 1."""
+    known = ~np.isnan(outcome)
+    events = np.unique(outcome[known & ~censored], return_counts=True)[1]
+    if not len(events):
+        return 1
+    counts = np.append(events, np.unique(outcome[known & censored], return_counts=True)[1])
+    for copies in int(np.gcd.reduce(counts)), int(np.bincount(counts).argmax()):
+        # Matched subjects may share the day of censoring, so the events must repeat as well.
+        if _surprise(counts, copies) > _BEYOND_CHANCE and _surprise(events, copies) > _UNLIKELY:
+            return copies
+    return 1
+
+
+def _surprise(counts: NDArray[np.intp], copies: int) -> float:
+    """Minus the log of Chernoff's bound on the chance of so many multiples of `copies`."""
+    # A Poisson count is a multiple most often if its mean is large, or is `copies` itself.
+    chance = max(1 / copies, 1 / math.sqrt(2 * math.pi * copies))
+    share = np.count_nonzero(counts % copies == 0) / len(counts)
+    if share <= max(chance, _LEAST_SHARE):
+        return 0.0
+    rest = 0.0 if share == 1 else (1 - share) * math.log((1 - share) / (1 - chance))
+    return len(counts) * (share * math.log(share / chance) + rest)
