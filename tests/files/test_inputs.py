@@ -35,7 +35,6 @@ def compare(frame, horizon=None):
         "wrapped_header.csv",
         "wrapped_header.xlsx",
         "wrapped_last_header.xlsx",
-        "row_names.tsv",
     ],
 )
 def test_reads_as_the_clean_file(name):
@@ -50,6 +49,7 @@ def test_reads_as_the_clean_file(name):
     "read, name, message",
     [
         (cohort, "comment_past_last_column.csv", "row 8 has one field more"),
+        (cohort, "row_names.tsv", "row 2 has one field more"),
         (cohort, "open_quote.csv", "row 31 opens a quote"),
         (cohort, "total_row.xlsx", "row 62 is labelled 'Total'"),
         (cohort, "error_cell.xlsx", "row 5, column 'a': '#DIV/0!'"),
