@@ -9,8 +9,10 @@ from pytest import approx
 import deltac
 from deltac import InputError
 from deltac.cohort.data import Data, Roles
+from deltac.errors import ConfigError
 from deltac.estimators.arguments import Arguments
 from deltac.estimators.survival.misshapen import refuse_copies
+from deltac.simulation.survival.cohort import cohort_rows
 from tests.cli.trial import (
     CLEAN,
     DATED,
@@ -63,9 +65,15 @@ def test_other_names_are_taken_as_they_are(name):
     assert of_table(D.assign(**{name: D.died}), event=name) == CLEAN
 
 
-@pytest.mark.parametrize("series", [pd.Series, pl.Series])
-def test_the_name_of_a_series(series):
-    event = series(1 - D.died.to_numpy()).rename("CNSR")
+@pytest.mark.parametrize(
+    "event",
+    [
+        (1 - D.died).rename("CNSR"),
+        pl.Series("CNSR", 1 - D.died),
+        pd.DataFrame({"CNSR": 1 - D.died}),
+    ],
+)
+def test_the_name_of_a_series(event):
     with pytest.raises(InputError, match=r"CNSR.*event_value=0"):
         deltac.concordance(D.days, event, D.a)
     result = deltac.compare(D.days, event, D.a, D.b, horizon=1000, event_value=0)
@@ -83,6 +91,13 @@ def test_labels_say_which_way_round(suffix, event, censored, written):
         by_command(path)
     assert by_command(path, event_value=event) == CLEAN
     assert by_command(written(D, suffix, died={1: event, 0: censored})) == CLEAN
+
+
+def test_a_cohort_that_a_study_draws_from():
+    columns = str(TRIAL / "cnsr.xpt"), "days", "CNSR", "a", "b"
+    with pytest.raises(ConfigError, match="1 may mean censored"):
+        cohort_rows(*columns, "", "risk")
+    assert list(cohort_rows(*columns, "0", "risk")["event"]) == list(D.died)
 
 
 def test_labels_overrule_a_name(written):
@@ -121,18 +136,13 @@ def test_stacked_imputations(way):
 
 
 @pytest.mark.parametrize("copies", [2, 3, 10, 50])
-@pytest.mark.parametrize("step", [1, 30, 90])
-@pytest.mark.parametrize("top", ["nothing", "original", "complete rows"])
-def test_any_number_of_copies(copies, step, top):
-    cohort = D.assign(days=np.ceil(D.days / step) * step)
-    above = {
-        "nothing": [],
-        "original": [cohort.assign(b=D.b.mask(GAP))],
-        "complete rows": [cohort[~GAP]],
-    }[top]
-    stacked = pd.concat(above + [cohort] * copies).sample(frac=1, random_state=1)
-    if top == "complete rows" and step > 1:
-        stacked = stacked[~stacked.id.isin(D.id[GAP])]
+@pytest.mark.parametrize(
+    "step, on_top",
+    [(1, D[:0]), (30, D[:0]), (90, D[:0]), (1, D.assign(b=D.b.mask(GAP))), (90, D), (1, D[~GAP])],
+)
+def test_any_number_of_copies(copies, step, on_top):
+    stacked = pd.concat([on_top, *[D] * copies]).sample(frac=1, random_state=1)
+    stacked["days"] = np.ceil(stacked.days / step) * step
     with pytest.raises(InputError, match="outcomes repeat"):
         of_table(stacked)
     with pytest.raises(InputError, match="outcomes repeat"):

@@ -214,6 +214,12 @@ def test_dates(way, write, written):
     assert way(written(coded), **DATED, missing=99999999) == GAPS
 
 
+@pytest.mark.parametrize("kind", ["date32[pyarrow]", "timestamp[s][pyarrow]", "M8[s]", object])
+def test_any_type_of_date(kind):
+    dated = D.assign(start=START.astype(kind), end=END.mask(GAP).astype(kind))
+    assert of_table(dated, **DATED) == GAPS
+
+
 @every_way
 def test_numbers_as_start_and_end(way, written):
     assert way("compact_dates.csv", **DATED) == CLEAN

@@ -25,6 +25,7 @@ def column(saved):
 def test_labels_have_one_spelling_for_each_meaning(column):
     assert column("labels", ["Low  risk", " low risk", "NA"]) == ["Low  risk", "Low  risk", None]
     assert column("labels", ["1", "1.0", "1,000", "01", "1.0E+00", "True", "0,0"]) == [*"1111110"]
+    assert column("labels", ["north", "North.", "north\0", "0E-01"]) == [*["north"] * 3, "0"]
     assert column("labels", ["", ""]) == [None, None]
 
 

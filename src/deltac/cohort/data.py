@@ -206,6 +206,8 @@ class Roles(NamedTuple):
 def _moments(data: Data, names: list[str], unit: str | None) -> list[pd.Series]:
     """Dates, or numbers such as ages."""
     given = {name: data.column(name) for name in names}
+    if len({len(column) for column in given.values()}) > 1:
+        raise InputError(f"{listing(names)} need one value per subject each.")
     moments = as_moments(_by_position(given))
     for name, values in moments.items():
         if values.dtype.kind != "f":

@@ -117,10 +117,20 @@ def _places(argument: str, ordered: Any) -> Floats:
     if is_mixed and not are_categories(is_word, len(codes)) and is_word.sum() == 1:
         stray |= is_word
     for code in np.flatnonzero(stray):
-        why = f"that has no place in an order. Make it missing, as with {option('missing')}."
+        why = (
+            f"a label that may have no place in the order. Name it in {option('missing')} if it "
+            "is missing, or else give the column as numbers."
+        )
         refuse_any(argument, codes == code, levels[[code]], why)
     places = [np.nan if each is np.nan else place for place, each in enumerate(read)]
     return np.array([*places, np.nan])[codes]
+
+
+def name_of(values: Any) -> object:
+    """The name that a Series, or a DataFrame of one column, carries; or None."""
+    if hasattr(values, "columns"):
+        return next(iter(values.columns), None)
+    return getattr(values, "name", None)
 
 
 def from_polars(values: Any) -> Any:

@@ -21,8 +21,8 @@ def folded(text: object) -> str:
 
 def spelling(cell: object) -> str:
     """The number 1.0 and the text "1", "1.0" or "1,0" are all "1"."""
-    text = normalize("NFC", str(cell).strip())
-    if "." not in text and "," not in text and "+" not in text:
+    text = normalize("NFC", str(cell).strip("\0").strip())
+    if not text.removeprefix("-")[:1].isdecimal():
         return text
     if _SHORT_WHOLE.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
@@ -31,10 +31,12 @@ def spelling(cell: object) -> str:
 
 
 def meaning(label: object) -> str:
-    """The same for 1, "01" and "TRUE", and for "Dead" and " dead"."""
+    """The same for 1, "01" and "TRUE", and for "Dead" and " dead."."""
     word = folded(spelling(label))
+    if word[:1].isalpha():
+        return _TRUTH_WORDS.get(word, word.removesuffix("."))
     whole = _WHOLE.fullmatch(word)
-    return whole[1] + whole[2] if whole else _TRUTH_WORDS.get(word, word)
+    return whole[1] + whole[2] if whole else word
 
 
 def number_or_word(label: object) -> float | str:

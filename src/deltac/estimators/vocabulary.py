@@ -34,6 +34,8 @@ def says_unknown(label: object) -> bool:
 
 def refuse_reversed(role: Role, argument: str, name: object, labels: Mapping[str, str]) -> None:
     """For a column in which 1 is about to be taken for the event, or for disease."""
+    if name is None and not labels:
+        return
     one, zero = labels.get("1", ""), labels.get("0", "")
     of_one, of_zero = _says_present(role, one), _says_present(role, zero)
     if of_one is False or of_zero is True or folded(one) == "no" or folded(zero) == "yes":

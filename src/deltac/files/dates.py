@@ -18,7 +18,7 @@ def as_dates(cells: pd.DataFrame, order: str | None) -> dict[str, pd.Series]:
     dates, texts = {}, {}
     for name, column in cells.items():
         if column.dtype.kind == "M":
-            dates[name] = column.dt.tz_convert(None) if column.dt.tz else column
+            dates[name] = pd.to_datetime(column, utc=True, cache=False).dt.tz_convert(None)
         else:
             text = as_text(column).str.replace(r"^(\d{8})\.0$", r"\1", regex=True)
             texts[name] = text[~matches(text, MISSING)]

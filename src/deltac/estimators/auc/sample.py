@@ -67,8 +67,8 @@ def read_sample(
         raise InputError(f"Give only one of {choices} and {option('complete_case', True)}.")
     name = {role: called.get(role, role) for role in ("truth", "cluster", "probability")}
     columns = Arguments()
-    if truth_value is None and hasattr(truth, "name"):
-        refuse_reversed("truth", name["truth"], truth.name, {})
+    if truth_value is None:
+        refuse_reversed("truth", name["truth"], inputs.name_of(truth), {})
     status = inputs.as_indicator("truth", truth, truth_value, name["truth"]).astype(np.float64)
     unverified = np.isnan(columns.add(name["truth"], truth, status))
     results, pi = columns.scores(scores), None

@@ -176,8 +176,8 @@ def _may_be_curves(score: Floats) -> bool:
 
 def _status(columns: Arguments, name: str, event: Any, design: Design) -> tuple[Codes, list[str]]:
     """Each subject's status; and, unless they are the usual 0, the codes that mean censored."""
-    if design.event_value is None and hasattr(event, "name"):
-        refuse_reversed("event", name, event.name, {})
+    if design.event_value is None:
+        refuse_reversed("event", name, inputs.name_of(event), {})
     if design.event_value is None and design.competing is None:
         failed = inputs.as_indicator("event", event, None, name)
         if failed.dtype == np.bool_:

@@ -51,7 +51,7 @@ def _read(
     table = read_file(file, numbers=[time, x, y], labels=[event])
     data = Data(table)
     with data.naming_rows():
-        status, code = data.indicator("event", event, event_value or None)
+        status, code = data.indicator("event", event, None if event_value == "" else event_value)
         rows = {
             "time": data.numbers(time).to_numpy(np.float64),
             "event": as_indicator("event", status, code, event),
