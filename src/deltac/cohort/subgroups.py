@@ -14,7 +14,8 @@ from deltac.cohort.report import Section
 from deltac.errors import DeltacError, InputError, listing
 from deltac.estimators.arrays import Floats
 from deltac.estimators.inference import wald_pvalue
-from deltac.estimators.inputs import Labelled, plain, shown_value
+from deltac.estimators.inputs import Labelled, shown_value
+from deltac.estimators.spelling import number_or_word
 from deltac.estimators.sums import group_sums
 from deltac.estimators.survival.analysis import SurvivalAnalysis
 from deltac.estimators.uncertainty import Contrast, contrasted
@@ -168,4 +169,4 @@ def _same(groups: list[_Group], contrast: Contrast) -> tuple[int, float]:
 
 def _natural(label: object) -> tuple[bool, float | str]:
     """Numbers in their order, and then words."""
-    return isinstance(plain(label), str), plain(label)
+    return isinstance(number_or_word(label), str), number_or_word(label)

@@ -26,7 +26,6 @@ LARGEST = sys.float_info.max
 _ERROR_CELL = re.compile(r"#([A-Z][A-Z/0_]+[!?]|#+|GETTING_DATA)|Err:\d+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+[1-9]\d|\d\.\d{6,}e\+\d+")
 _LOST_DIGITS = "has lost its last digits. Store identifiers as text."
-plain = number_or_word
 
 
 class Labelled(NamedTuple):
