@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 
-from benchmarks import command_line, features, library, workflow
+from benchmarks import command_line, features, library, validity, workflow
 from deltac import DirectionWarning
 from deltac.output.markup import markdown
 
@@ -17,7 +17,10 @@ PARTS = {
     "designs": features.designs,
     "models": features.models,
     "features": features.features,
-    "few_events": library.few_events,
+    "few_events": validity.few_events,
+    "small_strata": validity.small_strata,
+    "eras": validity.eras,
+    "few_controls": validity.few_controls,
     "cli": command_line.commands,
     "study": workflow.study,
     "sizes": workflow.sizes,

@@ -109,25 +109,3 @@ def workers():
         one, two = (seconds([partial(deltac.compare, *cohort, method, workers=k)]) for k in (1, 2))
         rows.append([name, shown(one), shown(two), ratio(one, two)])
     return Table("Two scores, on threads.", ["Work", "One worker", "Two", "Gain"], rows)
-
-
-def few_events():
-    """The coverage of one score's interval, when follow-up ends at the last of a few events."""
-
-    def fit(events, beta, cuts, *shape):
-        rng = np.random.default_rng(events + 100)
-        score = rng.normal(size=shape)
-        time = rng.exponential(size=shape) / np.exp(beta * score)
-        end = np.sort(time)[..., [shape[-1] * events // 200 - 1]]
-        score = np.digitize(score, cuts) if cuts else score
-        return deltac.concordance(np.minimum(time, end), time <= end, score)
-
-    counts, rows = (2, 3, 5, 10), []
-    for beta, cuts in product((0.5, 1, 2), ([], [-0.7, 0, 0.7], [0, 0.8, 1.5], [-1.5, -0.8, 0])):
-        rows.append([str(beta), str(cuts or "none")])
-        for events in counts:
-            truth = fit(events, beta, cuts, 400_000).c
-            low, high = fit(events, beta, cuts, 2000, 200).confidence_interval()
-            rows[-1].append(f"{100 * np.mean((low <= truth) & (truth <= high)):.1f}")
-    header = ["Log hazard ratio", "Cuts", *(f"{events} events" for events in counts)]
-    return Table("Coverage of 95% intervals, in percent.", header, rows, 2)

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import ndtri
 
+from deltac.simulation.survival.models import threshold
+
 
 def cohort_of(u_time, u_x, u_y, log_hazard=0.0):
     """Two correlated markers in a Cox model, of which x matters more."""
@@ -47,3 +49,22 @@ def competing_death(u_time, u_x, u_y, u_other, rate=0.5):
 def late_entry(u_time, u_x, u_y, u_entry, latest=1.0):
     """A third are followed from time zero. The rest enter later, if they are still there."""
     return cohort_of(u_time, u_x, u_y) | {"entry": latest * np.maximum(1.5 * u_entry - 0.5, 0)}
+
+
+def matched_sets(u_time, u_x, u_y, size=2):
+    """The paper's threshold model, compared within small sets, which are clusters too."""
+    time, x, y = threshold(u_time, u_x, u_y)
+    matched = np.arange(len(time)) // int(size)
+    return {"time": time, "x": x, "y": y, "strata": matched, "cluster": matched}
+
+
+def ages(u_time, u_x, u_y, u_entry, spread=11.0):
+    """Age is the time scale. Mortality doubles every eight years, and entry is at about 65."""
+    subjects = cohort_of(u_time, u_x, u_y)
+    age = np.log1p(subjects["time"] * np.exp(85 * np.log(2) / 8)) * 8 / np.log(2)
+    return subjects | {"time": age, "entry": np.maximum(65 + spread * ndtri(u_entry), 0)}
+
+
+def years_after_entry(u, entry):
+    """A censoring law: follow-up ends 5 to 20 years after entry."""
+    return entry + 5 + 15 * u

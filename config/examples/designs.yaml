@@ -17,6 +17,14 @@ scenarios:
     n: [400]
     methods: [ipcw_jackknife, {ipcw_jackknife: {ignore: strata, name: ignored}}]
 
+  small_strata:
+    model: designs.py:matched_sets
+    parameters: {size: [2, 20]}
+    censoring: {exponential: [50]}
+    horizon: 2
+    n: [2000]
+    methods: [ipcw_jackknife, {ipcw_jackknife: {censoring_curve: separate, name: separate}}]
+
   clusters:
     model: designs.py:families
     censoring: *two_levels
@@ -35,10 +43,24 @@ scenarios:
     n: [800] # of whom some leave before they would enter
     methods: [ipcw_jackknife, {ipcw_jackknife: {ignore: entry, name: ignored}}]
 
+  age_scale:
+    model: designs.py:ages
+    censoring: {designs.py:years_after_entry: {scale: 1}}
+    n: [200, 800, 3000]
+    methods: [ipcw_jackknife]
+
   auc_over_time:
     model: designs.py:cohort_of
     measure: auc
     horizon: [0.25, 1]
     censoring: *two_levels
+    n: [400]
+    methods: [ipcw_jackknife]
+
+  few_controls: # about eight, or six, are event-free and still followed; an AUC needs five
+    model: [designs.py:cohort_of, designs.py:competing_death]
+    measure: auc
+    horizon: 1
+    censoring: {exponential: {scale: 0.35}}
     n: [400]
     methods: [ipcw_jackknife]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from deltac.files.read import read_file
     from deltac.study.datasets import draw_dataset
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BadValueError",
     "DeltacError",

@@ -22,7 +22,7 @@ OPTIONS = {
     "weights": {"weights": "weight"},
     "strata": {"strata": "centre"},
     "cluster": {"cluster": "family"},
-    "entry": {"entry": "entry"},
+    "entry": {"entry": "entry", "since": None},
     "harrell": {"method": "harrell_jackknife"},
     "covariates": {"censoring_covariates": ["age", "male"]},
     "competing": {"event": "status", "competing": 2},
@@ -54,19 +54,26 @@ def test_the_automatic_horizon_ignores_scores_and_row_order(name):
 @st.composite
 def designs(draw, *allowed, largest=40, needs=()):
     """A cohort as `brute.design_weights` takes it, and the library's options for the same."""
-    used = {name for name in allowed if draw(st.booleans())} | set(needs)
-    rng = np.random.default_rng(draw(st.integers(0, 9999)))
-    n = draw(st.integers(30 if "z" in used else 8, largest))
-    time = 1.0 + rng.integers(draw(st.sampled_from([4, 12, 10**6])), size=n)
-    d = {"time": time / time.max(), "weight": np.ones(n), "stratum": np.zeros(n, int)}
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    used = {name for name in allowed if rng.random() < 0.5} | set(needs)
+    n = rng.integers(30 if "z" in used else 8, largest + 1)
+    steps = rng.choice([4, 10, 10, 10**6])
+    d = {"time": (1 + rng.integers(steps, size=n)) / steps}
+    d |= {"weight": np.ones(n), "stratum": np.zeros(n, int)}
     d["status"] = rng.choice([0, 1, 2 if "competing" in used else 1], n)
-    d["x"], d["y"] = rng.integers(draw(st.sampled_from([3, 10**6])), size=(2, n))
+    d["x"], d["y"] = rng.integers(rng.choice([3, 10**6]), size=(2, n))
     options = {"competing": 2} if "competing" in used else {}
+    options |= {"since": None, "censoring_curve": "separate"}
     if "weights" in used:
-        spread = draw(st.sampled_from([0.3] if "z" in used else [0.3, 1, 2.5]))
+        spread = rng.choice([0.3] if "z" in used else [0.3, 1, 2.5])
         options["weights"] = d["weight"] = rng.lognormal(0, spread, n)
     if "strata" in used:
-        options["strata"] = d["stratum"] = rng.integers(draw(st.integers(2, 4)), size=n)
+        chances = rng.dirichlet(np.full(rng.integers(2, 6), 2))
+        options["strata"] = d["stratum"] = rng.choice(len(chances), n, p=chances)
+    if "shared" in used:
+        options["censoring_curve"], d["curve"] = "shared", np.zeros(n, int)
+    if "cluster" in used:
+        options["cluster"] = rng.integers(n // 3, size=n)
     if "z" in used:
         options["censoring_covariates"] = d["z"] = rng.normal(size=(n, 2))
     elif "entry" in used:
@@ -76,11 +83,35 @@ def designs(draw, *allowed, largest=40, needs=()):
     return d, options
 
 
-def fitted(d, *arguments, **options):
-    try:
-        return deltac.compare(d["time"], d["status"], d["x"], d["y"], *arguments, **options)
-    except deltac.DeltacError:
-        assume(False)
+def refusal(d, horizon, ipcw=True, auc=False, cluster=None):
+    """Words of the refusal that the definitions call for, if any."""
+    n, usable = len(d["time"]), (d["status"] == 1) & (d["time"] <= horizon)
+    if n < 2:
+        return "No comparable pairs"
+    if "z" in d and (d["status"] == 0).sum() < 5:
+        return "too few for 2 terms"
+    if "entry" in d and ipcw:
+        group = brute.curve_of(d)
+        for k in np.flatnonzero(usable & ~d.get("left_out", np.False_)):
+            if brute.event_free(d, d["weight"], d["time"][k], group == group[k])[0] < 1e-9:
+                return "had failed"
+    weights = brute.design_weights(d, horizon, ipcw, auc)
+    units = np.arange(n) if cluster is None else cluster
+    if auc and len(set(units[weights.any(0) & brute.controls(d, horizon)])) < 5:
+        return "AUC needs|too few|No comparable pairs"
+    if not weights.any():
+        return "No comparable pairs"
+    if len(set(units[weights.any(1)])) < 2:
+        return "too few comparable pairs"
+    alone = any(not weights[units != unit][:, units != unit].any() for unit in units)
+    return "too few comparable pairs" if alone else None
+
+
+def fitted(d, method="ipcw_jackknife", horizon=1, **options):
+    """The comparison, on cohorts for which the definitions give one. Any error is a failure."""
+    ipcw, auc = method.startswith("ipcw"), options.get("measure") == "auc"
+    assume(not refusal(d, 1 if horizon == "auto" else horizon, ipcw, auc, options.get("cluster")))
+    return deltac.compare(d["time"], d["status"], d["x"], d["y"], method, horizon, **options)
 
 
 def delta(d, *arguments, **options):
@@ -90,28 +121,65 @@ def delta(d, *arguments, **options):
 
 
 def without(d, rows):
-    return {name: column[~rows] for name, column in d.items()}
+    return brute.rows_of(d, ~rows)
 
 
 EVERY = "weights", "strata", "competing", "entry", "z"
 
 
-@settings(max_examples=150)
-@given(designs(*EVERY), st.sampled_from(["c", "auc", "harrell"]), st.sampled_from([0.5, 0.8]))
-def test_estimates_equal_the_definition(design, kind, horizon):
-    d, options = design
-    assume(kind != "harrell" or "z" not in d)
-    method = "harrell_jackknife" if kind == "harrell" else "ipcw_jackknife"
-    ours = fitted(d, method, horizon, measure="auc" if kind == "auc" else "c", **options)
-    expected = brute.design_index(d, d["x"], horizon, kind != "harrell", kind == "auc")
-    assert ours.c_x == approx(expected, abs=1e-9)
+@settings(max_examples=600)
+@given(
+    designs(*EVERY, "cluster", largest=60),
+    st.sampled_from(["c", "auc", "harrell"]),
+    st.sampled_from([0.5, 0.75]),
+    st.sampled_from([None, None, 0.2]),
+    st.sampled_from(["auto", "auto", "separate", "shared"]),
+)
+def test_every_design_equals_its_definition_or_is_refused_by_it(
+    design, kind, horizon, since, curve
+):
+    (whole, options), ipcw, auc = design, kind != "harrell", kind == "auc"
+    assume(ipcw or "z" not in whole)
+    seen = whole["time"] >= (since or 0)
+    d, cluster = brute.rows_of(whole, seen), options.get("cluster")
+    assume(len(d["time"]) > 1 and (d["time"] >= horizon).any())
+    if curve != "separate" and ipcw:
+        d["curve"] = (
+            0 * d["stratum"] if curve == "shared" else brute.shared_curves(d, horizon, since)
+        )
+        if not auc:
+            d["left_out"] = brute.falls_short(d, horizon, since)
+    options |= {"since": since, "censoring_curve": curve, "measure": "auc" if auc else "c"}
+    method = "ipcw_jackknife" if ipcw else "harrell_jackknife"
+
+    def ours():
+        arguments = whole["time"], whole["status"], whole["x"], method, horizon
+        return deltac.concordance(*arguments, **options).c
+
+    if words := refusal(d, horizon, ipcw, auc, None if cluster is None else cluster[seen]):
+        with pytest.raises(deltac.DeltacError, match=words):
+            ours()
+    else:
+        assert ours() == approx(brute.design_index(d, d["x"], horizon, ipcw, auc), abs=1e-9)
 
 
 @given(designs(*EVERY))
 def test_the_automatic_horizon_equals_its_definition(design):
     d, options = design
-    ours = fitted(d, **options).horizon
-    assert ours == brute.automatic_horizon(d["time"], brute.design_weights(d, 1))
+    assume(not refusal(d, 1))
+    expected = brute.automatic_horizon(d["time"], brute.design_weights(d, 1))
+    assume(not refusal(d, expected))
+    assert fitted(d, horizon="auto", **options).horizon == expected
+
+
+@given(designs("weights", needs=["entry"], largest=30))
+def test_the_automatic_window_has_the_most_effective_events(design):
+    d, options = design
+    assume(d["entry"].any() and (best := brute.best_window(d)) > 3)
+    ours = deltac.concordance(d["time"], d["status"], d["x"], **options | {"since": "auto"})
+    seen = brute.rows_of(d, d["time"] >= ours.since)
+    assert ours.effective_events == approx(best)
+    assert ours.c == approx(brute.design_index(seen, seen["x"], ours.horizon))
 
 
 @given(designs("strata", needs=["weights"], largest=30), st.booleans(), st.sampled_from([0.5, 1]))
@@ -133,12 +201,12 @@ def test_the_jackknife_is_exact_where_the_series_serves():
     assert ours.se**2 == approx(brute.jackknife(np.array(left_out))[0], rel=1e-10)
 
 
-@settings(max_examples=40)
-@given(designs(*EVERY, largest=32), st.booleans())
+@settings(max_examples=80)
+@given(designs(*EVERY, "shared", largest=32), st.booleans())
 def test_the_analytic_error_is_from_numerical_derivatives(design, auc):
     d, options = design
-    ours = fitted(d, "ipcw_analytic", 0.6, measure="auc" if auc else "c", **options)
-    slopes = brute.derivatives(lambda case: delta(d, 0.6, True, auc, case), len(d["x"]))
+    ours = fitted(d, "ipcw_analytic", 0.5, measure="auc" if auc else "c", **options)
+    slopes = brute.derivatives(lambda case: delta(d, 0.5, True, auc, case), len(d["x"]))
     assert ours.se == approx(np.linalg.norm(slopes), abs=1e-7)
 
 
@@ -146,7 +214,7 @@ def test_the_analytic_error_is_from_numerical_derivatives(design, auc):
 def test_with_no_censoring_weights_the_cluster_jackknife_is_exact(design, clusters):
     d, options = design
     cluster = np.arange(len(d["x"])) % clusters
-    ours = fitted(d, "harrell_jackknife", cluster=cluster, **options)
+    ours = fitted(d, "harrell_jackknife", 1, cluster=cluster, **options)
     left_out = [delta(without(d, cluster == g), 1, False) for g in np.unique(cluster)]
     assert ours.se**2 == approx(brute.jackknife(np.array(left_out))[0], rel=1e-7, abs=1e-18)
 
@@ -166,7 +234,10 @@ def test_whole_weights_are_repeated_rows_and_zero_is_no_row(design, measure):
     rows = np.repeat(np.arange(len(copies)), copies)
     again = {k: v[rows] if np.ndim(v) else v for k, v in options.items()}
     repeated = fitted({k: v[rows] for k, v in d.items()}, **shared, **again)
-    weighted = fitted(d, weights=copies, **shared, **options)
+    assume(not refusal(without(d, copies == 0), 0.6, auc=measure == "auc"))
+    weighted = deltac.compare(
+        *map(d.get, ["time", "status", "x", "y"]), weights=copies, **shared, **options
+    )
     assert (weighted.c_x, weighted.c_y) == approx((repeated.c_x, repeated.c_y), abs=1e-9)
     assert weighted.n == np.count_nonzero(copies)
 
@@ -175,7 +246,9 @@ def test_whole_weights_are_repeated_rows_and_zero_is_no_row(design, measure):
 def test_designs_that_say_nothing_change_no_estimate(design, measure):
     d, options = design
     n = len(d["x"])
-    base = fitted(d, measure=measure, **options)
+    assume(not refusal(d, 0.5, auc=measure == "auc"))
+    options |= {"since": "auto", "censoring_curve": "auto"}
+    base = deltac.compare(d["time"], d["status"], d["x"], d["y"], measure=measure, **options)
     for more in {"strata": ["one"] * n}, {"cluster": np.arange(n)}, {"entry": np.zeros(n)}:
         other = deltac.compare(
             d["time"], d["status"], d["x"], d["y"], measure=measure, **options, **more
@@ -243,9 +316,19 @@ def test_periods_equal_a_literal_jackknife():
         ({"censoring_covariates": {"a": D.age, "one": 0 * D.age + 0.1}}, "one is constant"),
         ({"censoring_covariates": {"a": D.age, "died": D.event}}, "died separates"),
         ({"censoring_covariates": D.family.astype(str) + "f"}, "too few for 94 terms"),
-        ({"entry": np.where(D.time == D.time[D.event == 1].min(), 0, 0.99 * D.time)}, "had failed"),
+        (
+            {
+                "entry": np.where(D.time == D.time[D.event == 1].min(), 0, 0.99 * D.time),
+                "since": None,
+                "horizon": 5,
+            },
+            "had failed",
+        ),
+        ({"since": 6, "horizon": 5}, "past the horizon"),
+        ({"since": "early"}, "since must be a time"),
+        ({"censoring_curve": "own"}, "censoring_curve=.own. is unknown"),
         ({"measure": "auc", "horizon": None}, "needs a horizon"),
-        ({"measure": "auc", "horizon": 99}, "followed past it"),
+        ({"measure": "auc", "horizon": 99}, "The last time with enough is 9"),
         ({"cluster": D.event}, "too few comparable pairs"),
     ],
 )
@@ -272,6 +355,7 @@ def test_cautions():
     related = np.minimum(time, end), time < end
     assert "clearly related to x, though" in notes(*related)
     assert not notes(*related, censoring_covariates=x)
+    assert "related to x beyond the covariates" in notes(*related, censoring_covariates=y)
     end = rng.exponential(size=2000)
     free = np.minimum(time, end), (time < end) * rng.integers(1, 3, 2000)
     assert not notes(*free, competing=2)
@@ -281,8 +365,8 @@ def test_cautions():
 
 def test_competing_events_are_never_the_only_controls_of_an_auc():
     closed = np.minimum(D.time, 5), D.status * (D.time < 5), D.x
-    with pytest.raises(deltac.NoComparablePairsError, match="just before"):
-        deltac.concordance(*closed, measure="auc", horizon=5, competing=2)
+    with pytest.raises(deltac.NoComparablePairsError, match="last time with enough is 5\\."):
+        deltac.concordance(*closed, measure="auc", horizon=5.1, competing=2)
     options, early = {"measure": "auc", "horizon": 3, "competing": 2}, D.centre == "A"
     time, status = D.time.mask(early, D.time.clip(upper=2)), D.status.mask(early & (D.time > 2), 0)
     ours = deltac.concordance(time, status, D.x, strata=D.centre, **options)
@@ -290,4 +374,41 @@ def test_competing_events_are_never_the_only_controls_of_an_auc():
     assert ours.c == approx(
         deltac.concordance(rest.time, rest.status, rest.x, strata=rest.centre, **options).c
     )
-    assert "1 of 4 strata" in " ".join(ours.notes)
+    assert "1 of 4 strata, so they are left out: A." in " ".join(ours.notes)
+
+
+def test_those_censored_at_the_horizon_are_controls():
+    closed = np.minimum(D.time, 5), D.event * (D.time <= 5), D.x
+    ours = deltac.concordance(*closed, measure="auc", horizon=5)
+    expected = deltac.concordance(D.time, D.event, D.x, measure="auc", horizon=5)
+    assert (ours.c, ours.se) == approx((expected.c, expected.se))
+    assert ours.heading.endswith(f"as cases, and {(D.time > 5).sum()} controls")
+
+
+@pytest.mark.parametrize("competing", [None, 2])
+@pytest.mark.parametrize("controls", [1, 4])
+def test_too_few_controls_are_refused_with_the_last_time_that_works(controls, competing):
+    def auc(horizon):
+        event = D.status if competing else D.event
+        return deltac.concordance(
+            D.time, event, D.x, horizon=horizon, measure="auc", competing=competing
+        )
+
+    with pytest.raises(deltac.NoVarianceError, match=f"there are {controls}") as caught:
+        auc(D.time.nlargest(controls).min() - 1e-6)
+    last = float(str(caught.value).split()[-1].rstrip("."))
+    assert auc(last).df <= 4 + 1e-9
+    with pytest.raises(deltac.DeltacError):
+        auc(last + 0.001)
+
+
+def test_notes_are_of_the_data_as_they_were_at_the_call():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=2000)
+    time, end = rng.exponential(size=(2, 2000)) / np.exp(x)
+    columns = {"time": np.minimum(time, end), "event": time < end, "x": x}
+    results = deltac.concordance(*columns.values()), deltac.evaluate(columns, "time", "event", "x")
+    for column in columns.values():
+        rng.shuffle(column)
+    for result in results:
+        assert "clearly related" in " ".join(result.notes)

@@ -13,7 +13,7 @@ from scipy.stats import kendalltau
 
 import deltac
 from deltac.estimators.sorting import sort_rows
-from deltac.estimators.survival.fit import Fitter
+from deltac.estimators.survival.frame import Frame
 from deltac.estimators.survival.methods import METHODS, Settings
 from deltac.estimators.survival.subjects import Design, read_subjects
 from deltac.estimators.survival.variance import disagreement
@@ -43,7 +43,7 @@ def cohorts(draw, smallest=4, largest=40, with_pairs=True):
 
 def pairs_of(time, event, *scores):
     subjects = read_subjects(time, event, dict(enumerate(scores)), Design(), "raise")
-    return Fitter(subjects.outcome, subjects.scores, Settings()).c_pairs
+    return Frame(subjects.outcome, subjects.scores, Settings()).c_pairs
 
 
 def as_batch(cohort, method, horizon=None, **options):

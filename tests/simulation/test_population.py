@@ -104,7 +104,10 @@ def test_the_truth_at_a_replicates_horizon_is_that_at_the_same_fixed_one(model, 
     model = f"{tmp_path}/m.py:tied" if model == "tied" else model
     automatic, fixed = (cell_of(model, horizon=each) for each in ("auto", horizon))
     times = np.array([horizon])
-    own, truth = at_own_horizon(automatic, truth_of(automatic), times, times), truth_of(fixed)
+    own, truth = (
+        at_own_horizon(automatic, truth_of(automatic), 0 * times, times, times),
+        truth_of(fixed),
+    )
     assert own["unseen"] == 0
     for name in "true_c_x", "true_c_y":
         assert own[name][0] == approx(truth[name], abs=1e-4)

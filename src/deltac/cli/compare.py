@@ -40,9 +40,17 @@ def run(given: Namespace) -> None:
         return read_file(path, **kinds, missing=missing, **layout)
 
     options = picked(
-        given, *Roles._fields, "method", "measure", "horizon", "level", "seed", "workers"
+        given,
+        *Roles._fields,
+        "method",
+        "measure",
+        "horizon",
+        "level",
+        "seed",
+        "workers",
+        "censoring_curve",
     )
-    options |= directions(given.higher) | {"nan_policy": "omit"}
+    options |= directions(given.higher) | {"nan_policy": "omit", "since": given.since}
     if not models:
         own = picked(given, "scores", "by", "draws", "refit_cox", "lagged_hazard")
         deliver(evaluate(read(given.file), **options, **own), given, **picked(given, "periods"))

@@ -67,6 +67,10 @@ def _compare(command: ArgumentParser) -> None:
     add("--strata", **COLUMNS, help="compare subjects only within these")
     add("--cluster", **COLUMN, help="the unit of the variance")
     add("--entry", **COLUMN, help="time of delayed entry")
+    add("--since", type=_horizon, default="auto", metavar="T",
+        help="start of the window: a time, none, or auto (default) for --entry")  # fmt: skip
+    add("--censoring-curve", choices=["auto", "separate", "shared"],
+        help="for the strata; by default the small ones share one")  # fmt: skip
     add("--censoring-covariates", **COLUMNS, help="for a Cox model of censoring")
 
     add = command.add_argument_group("analysis").add_argument

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from deltac.cohort.data import Roles, left_out_notes
+from deltac.cohort import paragraphs
+from deltac.cohort.data import Roles, category_notes, left_out_notes
 from deltac.cohort.evaluation import AtHorizon, Evaluation, KeptErrors
 from deltac.errors import InputError, listing, option
 from deltac.estimators.names import SURVIVAL_METHODS
 from deltac.estimators.survival.analysis import SurvivalAnalysis
-from deltac.estimators.survival.fit import Fit, Fitter
+from deltac.estimators.survival.cautions import short_follow_up
+from deltac.estimators.survival.fit import Fitter
+from deltac.estimators.survival.frame import Fit
 from deltac.estimators.survival.results import Estimand
 from deltac.estimators.survival.times import Horizon
 from deltac.estimators.uncertainty import Contrast
@@ -56,17 +59,24 @@ class CensoredEvaluation(Evaluation):
         self._analysis, self._roles, self._fitter, self._fits = analysis, roles, fitter, fits
         self.measure, self.left_out = analysis.settings.measure, analysis.subjects.missing
         size = f"{results[0].facts['n']:,} subjects"
-        size += f" in {results[0].size:,} clusters" if roles.cluster else ""
+        if fitter.outcome.episodes:
+            size += f" in {fitter.outcome.time.size:,} rows"
+        elif roles.cluster:
+            size += f" in {results[0].size:,} clusters"
         self.design = "; ".join(
             [SURVIVAL_METHODS[analysis.settings.method], size, *roles.phrases()]
         )
-        self._units = "clusters" if roles.cluster else "subjects"
+        self._units = "clusters" if results[0].size < results[0].facts["n"] else "subjects"
         self._latest = max(fits, key=lambda fit: fit.horizon[0])
-        self.advice = analysis.advice(self._latest)
+        self.advice = analysis.advice(self._latest, self._fixed_direction())
+
+    def _fixed_direction(self) -> list[str]:
+        """The scores that `higher` cannot turn."""
+        return []
 
     def _notes(self, pairs: list[Contrast]) -> list[str]:
         subjects, roles = self._analysis.subjects, self._roles
-        notes = cohort_notes(self._analysis) + self.advice
+        notes = cohort_notes(self._analysis) + category_notes(subjects.categories) + self.advice
         if roles.event_value is not None and subjects.censoring_codes:
             codes = listing(subjects.censoring_codes)
             notes.insert(
@@ -79,10 +89,33 @@ class CensoredEvaluation(Evaluation):
             )
         if "auto" in self._analysis.horizons:
             notes.append(
-                "The horizon was chosen from the times alone, where the events weigh most evenly. "
-                "For a confirmatory study, a horizon fixed in advance is better."
+                "The horizon was chosen from the times alone, where the events weigh most evenly"
+                f"{self._in_every_group()}. For a confirmatory study, a horizon fixed in advance "
+                "is better."
+            )
+        if self._latest.since is not None and self._analysis.settings.since == "auto":
+            notes.append(
+                "The start was chosen so that the first events, which few were there to see, do "
+                "not outweigh the rest."
             )
         return notes
+
+    def _in_every_group(self) -> str:
+        curves = len(self._fitter.frame(self._latest).cohort.censoring.fitted.timeline.strata) - 1
+        compared = curves > 1 and self._analysis.settings.censoring_curve != "separate"
+        compared |= bool(getattr(self, "subgroups", None))
+        return ", among the times that every group reaches" if compared else ""
+
+    def _short_follow_up(self) -> list[str]:
+        """At the horizons before the last, which has every caution."""
+        earlier = (fit for fit in self._fits if fit is not self._latest)
+        return [note for fit in earlier for note in short_follow_up(self._fitter, fit)]
+
+    def _paragraph(self, opening: str = "", by: str = "") -> str:
+        frame = self._fitter.frame(self._latest)
+        return paragraphs.of_censored(
+            self._analysis, self._roles, frame, self._results, self.level, opening, by
+        )
 
     def _bounds(self, result: AtHorizon, delta: float) -> dict[str, Any]:
         bounds = Estimand(**result.facts).bounds(delta)

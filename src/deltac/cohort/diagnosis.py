@@ -88,6 +88,8 @@ def evaluate_auc(
         for name, values in zip(named, map(table.column, named), strict=True)
         if getattr(values.dtype, "ordered", False)
     }
+    # Curves and cut-offs come later, when the caller's arrays may differ.
+    sample = sample._replace(scores=[score.copy() for score in sample.scores])
     analysis = AucAnalysis.of(sample, list(named), higher, method)
     notes = left_out_notes(sample.missing, len(status), len(sample.truth))
     notes += category_notes(sample.categories)

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from deltac.cohort import paragraphs
 from deltac.cohort.censored import CensoredEvaluation, cohort_notes
 from deltac.cohort.data import Roles
 from deltac.cohort.learners import CoxLearner, Learner
 from deltac.cohort.report import Section
 from deltac.errors import InputError, listing
 from deltac.estimators.survival.analysis import SurvivalAnalysis
-from deltac.estimators.survival.cautions import cautions
+from deltac.estimators.survival.cautions import cautions, design_notes
 from deltac.estimators.survival.cox_model import likelihood_ratio
 from deltac.estimators.survival.cross_validation import CrossValidation
 from deltac.estimators.survival.fit import Fitter
@@ -51,9 +50,9 @@ class ModelEvaluation(CensoredEvaluation):
     ) -> None:
         analysis, fitter = judged
         fits = validation.fits if validation else [fitter.at(each) for each in analysis.horizons]
+        self._cox = {m.specification.name: m.model for m in learners if isinstance(m, CoxLearner)}
         super().__init__(analysis, roles, fitter, fits, level, files[0])
         self._learners, self._in_sample, self._validation = learners, in_sample, validation
-        self._cox = {m.specification.name: m.model for m in learners if isinstance(m, CoxLearner)}
         self._files, self._how = files, "On the validation cohort"
         fitted_to = f"fitted to {in_sample[1].outcome.time.size:,} others"
         if validation:
@@ -128,16 +127,17 @@ class ModelEvaluation(CensoredEvaluation):
             opening += (
                 " Nested models were also compared by the likelihood-ratio test, with Efron's ties."
             )
-        return paragraphs.of_censored(
-            self._analysis, self._roles, self._results, self.level, opening
-        )
+        return self._paragraph(opening)
+
+    def _fixed_direction(self) -> list[str]:
+        return list(self._cox)
 
     @cached_property
     def _in_sample_values(self) -> list[np.ndarray]:
         """At the validated horizons, so that the two are comparable."""
         _, fitter = self._in_sample
         fitter = fitter.using(fitter.settings.method, self._latest.horizon[0])
-        return [0.5 + fitter.pairs(fit.horizon).above_half[:, 0] for fit in self._fits]
+        return [0.5 + fitter.frame(f).pairs(f.horizon).above_half[:, 0] for f in self._fits]
 
     def _optimism(self, pairs: list[Contrast]) -> pd.DataFrame:
         rows = []
@@ -206,7 +206,7 @@ class ModelEvaluation(CensoredEvaluation):
         if self._validation and self._latest.follow_up.events[0] < _SMALL_FOLD * self._folds:
             notes.append(
                 f"A fold has fewer than {_SMALL_FOLD} events, which widens the intervals and can "
-                "bias the estimates upward. Use fewer folds."
+                "bias the estimates upward." + " Use fewer folds." * (self._folds > 2)
             )
         if self._validation and self._validation.borderline:
             notes.append(
@@ -217,6 +217,5 @@ class ModelEvaluation(CensoredEvaluation):
             for each in (learner.specification for learner in self._learners)
             if not each.named_columns
         ]
-        return notes + cautions(
-            self._analysis.subjects, self._fitter, self._latest, self.scores, pairs
-        )
+        notes += design_notes(self._analysis.subjects, self._fitter)
+        return [*notes, *cautions(self._fitter, self._latest, pairs), *self._short_follow_up()]

@@ -18,7 +18,7 @@ from deltac.estimators.arguments import Arguments
 from deltac.estimators.direction import Higher, warn
 from deltac.estimators.survival.analysis import SurvivalAnalysis
 from deltac.estimators.survival.cross_validation import MOST_SPLITS, cross_validate
-from deltac.estimators.survival.fit import Fitter, reach_of
+from deltac.estimators.survival.fit import Fitter
 from deltac.estimators.survival.methods import METHODS, Settings
 
 _QUIET_SECONDS = 3.0
@@ -39,6 +39,8 @@ def compare_models(
     method: str = "ipcw_jackknife",
     measure: str = "c",
     horizon: Any = "default",
+    since: Any = "auto",
+    censoring_curve: str = "auto",
     higher: Higher = "risk",
     level: float = 0.95,
     nan_policy: str = "raise",
@@ -68,6 +70,8 @@ def compare_models(
         method: As for `evaluate`: a jackknife, or ipcw_analytic.
         measure: As for `evaluate`.
         horizon: As for `evaluate`.
+        since: As for `evaluate`.
+        censoring_curve: As for `evaluate`. Folds always share their curves.
         higher: What an object's higher prediction means: "risk" or "survival", or a mapping.
         level: The confidence level.
         nan_policy: As for `evaluate`.
@@ -85,7 +89,7 @@ def compare_models(
         >>> ev = deltac.compare_models(cohort, "years", "died", models)
         >>> ev.contrasts(reference="base")[["delta", "low", "high"]].round(2)
            delta  low  high
-        0   0.13  0.1  0.17
+        0   0.14  0.1  0.18
     """
     for name in design.keys() - set(Roles._fields):
         raise InputError(f"compare_models takes no {option(name)}")
@@ -100,12 +104,14 @@ def compare_models(
     def read(table: Data) -> tuple[SurvivalAnalysis, ModelRows]:
         columns = Arguments()
         with table.naming_rows():
-            needed = {name: table.labelled(name) for each in specified for name in each.complete}
+            needed = {name: table.covariate(name) for each in specified for name in each.complete}
             values = columns.covariates(needed)
             subjects = roles.read(table, {}, nan_policy, columns)
         names = [each.name for each in specified]
         subjects = replace(subjects, scores=[subjects.outcome.time] * len(names))  # until fitted
-        settings = Settings(method, measure, workers=workers)
+        settings = Settings(
+            method, measure, workers=workers, since=since, censoring_curve=censoring_curve
+        )
         analysis = SurvivalAnalysis.of(subjects, names, higher, settings, as_horizons(horizon))
         require_rows(analysis)
         rows = slice(None) if subjects.used is None else np.flatnonzero(subjects.used[0])
@@ -119,25 +125,24 @@ def compare_models(
 
     def fitted(analysis: SurvivalAnalysis, sample: ModelRows) -> tuple[SurvivalAnalysis, Fitter]:
         risks = [learner.predict(sample)[None] for learner in learners]
-        return analysis, Fitter(
-            sample.outcome, risks, analysis.settings, reach_of(analysis.horizons)
-        )
+        return analysis, analysis.fitter((sample.outcome, risks))
 
     in_sample, validation = fitted(analysis, training), None
     if validate is None:
-        horizons = [h if h != "auto" else in_sample[1].resolve(h).item() for h in analysis.horizons]
+        windows = [in_sample[1].window(asked) for asked in analysis.horizons]
         show = _Progress(repeats) if progress else lambda done: None
         judged = in_sample
         validation = cross_validate(
             training.outcome,
             learners,
             analysis.settings,
-            horizons,
+            windows,
             folds,
             repeats,
             seed,
             level,
             show,
+            analysis.names,
         )
         files = [table.path]
     else:

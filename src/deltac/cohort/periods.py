@@ -9,7 +9,7 @@ import pandas as pd
 from deltac.cohort.evaluation import differences
 from deltac.cohort.report import Report, Section
 from deltac.errors import InputError, NoVarianceError
-from deltac.estimators.survival.fit import Fit
+from deltac.estimators.survival.frame import Fit
 from deltac.estimators.survival.periods import PERIODS, period_tests
 from deltac.estimators.uncertainty import Contrast
 
@@ -64,7 +64,12 @@ def periods_of(fits: list[Fit], names: Sequence[str], pair: Contrast, level: flo
     ends = [fit.follow_up.last_event_time[0] for fit in fits]
     rows = (differences(fit.estimates[:, 0], fit.errors, names, [pair], level) for fit in fits)
     table = pd.concat(rows, ignore_index=True)
-    spans = {"period": PERIODS, "start": [0.0, *ends[:-1]], "end": ends, "events": events}
+    spans = {
+        "period": PERIODS,
+        "start": [fits[0].since or 0.0, *ends[:-1]],
+        "end": ends,
+        "events": events,
+    }
     for place, (name, values) in enumerate(spans.items(), 2):
         table.insert(place, name, values)
     return Periods(table, float(tests.pvalue_any[0]), float(tests.pvalue_change[0]), level)

@@ -1,24 +1,24 @@
 """The evaluation of fixed scores: over time, in periods and in subgroups."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from deltac.cohort import paragraphs
 from deltac.cohort.censored import CensoredEvaluation, at_horizon, require_rows
 from deltac.cohort.data import Roles
 from deltac.cohort.evaluation import AtHorizon
 from deltac.cohort.periods import Periods, periods_of
 from deltac.cohort.report import Section
-from deltac.cohort.subgroups import Subgroups
+from deltac.cohort.subgroups import Subgroups, common_limits, group_fitters
 from deltac.errors import DeltacError, InputError, option
 from deltac.estimators.inputs import Labelled
 from deltac.estimators.survival.analysis import SurvivalAnalysis
-from deltac.estimators.survival.cautions import cautions
-from deltac.estimators.survival.fit import Fit
+from deltac.estimators.survival.cautions import cautions, design_notes
+from deltac.estimators.survival.frame import Fit
 from deltac.estimators.survival.methods import METHODS
 from deltac.estimators.survival.periods import fit_periods
 from deltac.estimators.uncertainty import Contrast
@@ -45,9 +45,13 @@ class ScoreEvaluation(CensoredEvaluation):
     ) -> None:
         require_rows(analysis)
         fitter = analysis.fitter()
-        fits = [fitter.at(horizon) for horizon in analysis.horizons]
+        parts, fits = group_fitters(analysis, *groups) if groups else {}, []
+        for asked in analysis.horizons:
+            chosen = asked == "auto" or fitter.outcome.entry is not None
+            limits = common_limits(parts.values() if chosen else [], asked)
+            fits.append(replace(fitter, limits=limits).at(asked))
         super().__init__(analysis, roles, fitter, fits, level, file)
-        self.subgroups = groups and Subgroups(self, analysis, *groups)
+        self.subgroups = groups and Subgroups(self, analysis, groups[0], parts, (fitter, fits))
 
     def periods(self, score: str, reference: str) -> Periods:
         """One score less another, in three periods with equal numbers of events.
@@ -91,7 +95,7 @@ class ScoreEvaluation(CensoredEvaluation):
         )
 
     def paragraph(self) -> str:
-        return paragraphs.of_censored(self._analysis, self._roles, self._results, self.level)
+        return self._paragraph(by=self.subgroups.by if self.subgroups else "")
 
     @cached_property
     def _period_fits(self) -> list[Fit]:
@@ -102,18 +106,18 @@ class ScoreEvaluation(CensoredEvaluation):
             )
         fitter, last = self._fitter.using("ipcw_jackknife"), self._latest.horizon[0]
         if not METHODS[self._analysis.settings.method].ipcw:  # the late weights would swamp it
-            last = min(last, fitter.resolve("auto")[0])
+            last = min(last, fitter.window("auto").horizon[0])
+        else:
+            fitter = fitter.starting(self._latest.since)
         return fit_periods(fitter, float(last))
 
     @cached_property
     def _curve(self) -> list[AtHorizon]:
         ipcw = METHODS[self._analysis.settings.method].ipcw
         fitter = self._fitter.using("ipcw_jackknife" if ipcw else "harrell_jackknife", np.inf)
-        try:
-            usable = fitter.cohort.timeline.time[fitter.c_pairs.weight > 0]
-        except DeltacError:  # the weights fail somewhere past the horizon
-            fitter = self._fitter.using(fitter.settings.method)
-            usable = fitter.cohort.timeline.time[fitter.c_pairs.weight > 0]
+        fitter = fitter.starting(self._latest.since)
+        frame = fitter.frame(self._latest)
+        usable = frame.cohort.timeline.time[frame.c_pairs.weight > 0]
         points = np.clip(_CURVE_SUBJECTS // fitter.outcome.time.size, *_CURVE_POINTS)
         shares = np.linspace(0.1, 1 if self.measure == "c" else 0.95, points)
         curve = []
@@ -135,9 +139,13 @@ class ScoreEvaluation(CensoredEvaluation):
         against_horizon(drawing, self.plot_data(**options), self.measure, marks, unit, self.level)
 
     def _notes(self, pairs: list[Contrast]) -> list[str]:
-        warnings = cautions(self._analysis.subjects, self._fitter, self._latest, self.scores, pairs)
-        missing = self.subgroups.notes if self.subgroups else []
-        return [*super()._notes(pairs), *self._bound_notes(pairs), *warnings, *missing]
+        warnings = [
+            *design_notes(self._analysis.subjects, self._fitter),
+            *cautions(self._fitter, self._latest, pairs),
+            *self._short_follow_up(),
+        ]
+        in_groups = self.subgroups.notes_on(pairs) if self.subgroups else []
+        return [*super()._notes(pairs), *self._bound_notes(pairs), *warnings, *in_groups]
 
     def _sections(self, pairs: list[Contrast], periods: bool = False) -> list[Section]:
         sections = self.subgroups.sections(pairs) if self.subgroups else []

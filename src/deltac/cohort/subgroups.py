@@ -1,7 +1,9 @@
 """Results in each subgroup, all at the whole cohort's horizon, and tests between the subgroups."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from scipy.special import logit
 
 from deltac.cohort.censored import at_horizon
 from deltac.cohort.evaluation import AtHorizon, Evaluation
+from deltac.cohort.paragraphs import FEWEST_EVENTS
 from deltac.cohort.report import Section
 from deltac.errors import DeltacError, InputError, listing
 from deltac.estimators.arrays import Floats
@@ -18,55 +21,105 @@ from deltac.estimators.inputs import Labelled, shown_value
 from deltac.estimators.spelling import number_or_word
 from deltac.estimators.sums import group_sums
 from deltac.estimators.survival.analysis import SurvivalAnalysis
+from deltac.estimators.survival.cautions import cautions
+from deltac.estimators.survival.fit import Fitter, Limits
+from deltac.estimators.survival.frame import Fit
+from deltac.estimators.survival.outcome import EVENT
+from deltac.estimators.survival.times import Horizon
 from deltac.estimators.uncertainty import Contrast, contrasted
 
 MAX_GROUPS = 200
-FEWEST_EVENTS = 10  # to enter a test; with fewer, an error can be near zero by chance
 
 
 class _Group(NamedTuple):
     label: str
     result: AtHorizon
     by_cluster: list[Floats] | None  # each score's contributions, over the whole cohort's clusters
+    falls_short: bool
+    cautions: Callable[[list[Contrast]], list[str]]
 
     @property
     def large_enough(self) -> bool:
         return self.result.facts["events"] >= FEWEST_EVENTS
 
 
+def group_fitters(analysis: SurvivalAnalysis, by: str, groups: Labelled) -> dict[str, Fitter]:
+    if len(groups.labels) > MAX_GROUPS:
+        raise InputError(f"{by} has {len(groups.labels):,} values; the limit is {MAX_GROUPS}.")
+    subjects, fitters = analysis.subjects, {}
+    for code, label in sorted(enumerate(groups.labels), key=lambda each: _natural(each[1])):
+        members = groups.codes == code
+        members = members if subjects.used is None else members & subjects.used[0]
+        outcome, scores = subjects.part((0, members))
+        covariates = outcome.censoring_covariates or {}
+        others = {k: c for k, c in covariates.items() if c.values.size and np.ptp(c.values)}
+        part = outcome._replace(censoring_covariates=others), scores
+        fitters[shown_value(label)] = analysis.fitter(part)
+    return fitters
+
+
+def common_limits(fitters: Iterable[Fitter], asked: Horizon) -> Limits:
+    """The part of time that every group with enough events follows steadily, if there is one."""
+    each = [Limits()]
+    for fitter in fitters:
+        if (fitter.outcome.status == EVENT).sum() >= FEWEST_EVENTS:
+            with suppress(DeltacError):  # it will have no result
+                each.append(fitter.steady_limits(asked))
+    usable = [one for one in each if one.start < one.end]
+    start, end = max(one.start for one in usable), min(one.end for one in usable)
+    return Limits(start, end) if start < end else Limits()
+
+
+def _to_cover(fitter: Fitter, fit: Fit) -> tuple[float | None, float]:
+    """The window, with an open end replaced by the time that leaves out 1% of the pairs."""
+    frame, since, horizon = fitter.frame(fit), fit.since, fit.horizon[0]
+    line = frame.cohort.timeline
+    carried = frame.c_pairs.weight * line.up_to(horizon)
+    first, last = np.quantile(line.time, [0.01, 0.99], weights=carried, method="inverted_cdf")
+    since = first if since is None and frame.outcome.entry is not None else since
+    return since, last if math.isinf(horizon) else min(horizon, line.time.max())
+
+
 class Subgroups:
     """Results by subgroup. `missing` gives, for each that has no result, the reason."""
 
     def __init__(
-        self, whole: Evaluation, analysis: SurvivalAnalysis, by: str, groups: Labelled
+        self,
+        whole: Evaluation,
+        analysis: SurvivalAnalysis,
+        by: str,
+        fitters: dict[str, Fitter],
+        overall: tuple[Fitter, Sequence[Fit]],
     ) -> None:
-        subjects, self._whole, self.by = analysis.subjects, whole, by
-        if len(groups.labels) > MAX_GROUPS:
-            raise InputError(f"{by} has {len(groups.labels):,} values; the limit is {MAX_GROUPS}.")
+        self._whole, self.by, self._analysis = whole, by, analysis
         self.missing: dict[str, str] = {}
-        self._groups: list[list[_Group]] = [[] for _ in whole._results]
-        horizons = [None if math.isnan(each.horizon) else each.horizon for each in whole._results]
-        analysis = analysis._replace(horizons=horizons)
-        ordered = sorted(enumerate(groups.labels), key=lambda each: _natural(each[1]))
-        for code, label in ((code, shown_value(label)) for code, label in ordered):
-            members = groups.codes == code
-            members = members if subjects.used is None else members & subjects.used[0]
-            outcome, scores = subjects.part((0, members))
-            covariates = outcome.censoring_covariates or {}
-            others = {k: c for k, c in covariates.items() if c.values.size and np.ptp(c.values)}
-            fitter = analysis.fitter((outcome._replace(censoring_covariates=others), scores))
-            for horizon, found in zip(horizons, self._groups, strict=True):
+        self._groups: list[list[_Group]] = []
+        for fit in overall[1]:
+            window, found = _to_cover(overall[0], fit), []
+            for label, fitter in fitters.items():
                 try:
-                    fit = fitter.at(horizon)
-                    result = at_horizon(analysis, fitter, fit, horizon)
+                    found.append(self._group(label, fitter.starting(fit.since), fit, window))
                 except DeltacError as error:
                     self.missing.setdefault(label, str(error))
-                    continue
-                by_cluster = None
-                if (cluster := subjects.outcome.cluster) is not None:
-                    own, size = np.unique(cluster[0, members]), cluster.max() + 1
-                    by_cluster = [group_sums(own, each, size)[0] for each in fit.contributions]
-                found.append(_Group(label, result, by_cluster))
+            self._groups.append(found)
+
+    def _group(
+        self, label: str, fitter: Fitter, whole: Fit, window: tuple[float | None, float]
+    ) -> _Group:
+        horizon = None if math.isinf(whole.horizon[0]) else float(whole.horizon[0])
+        falls_short = fitter.outcome.time.size > 1 and not fitter.span(whole.since).covers(*window)
+        if falls_short and horizon is not None and (fitter.outcome.status == EVENT).any():
+            entry, end = fitter.outcome.entry, fitter.outcome.time.max()
+            raise InputError(
+                f"Its follow-up, from {0 if entry is None else entry.min():.6g} to {end:.6g}, does "
+                f"not cover the time from {window[0] or 0:.6g} to {horizon:.6g}."
+            )
+        fit = fitter.at(horizon)
+        result = at_horizon(self._analysis, fitter, fit, horizon)
+        by_cluster, own = None, fitter.frame(fit).outcome.cluster_numbers
+        if own is not None and (cluster := self._analysis.subjects.outcome.cluster) is not None:
+            by_cluster = [group_sums(own, each, cluster.max() + 1)[0] for each in fit.contributions]
+        return _Group(label, result, by_cluster, falls_short, partial(cautions, fitter, fit))
 
     @property
     def estimates(self) -> pd.DataFrame:
@@ -83,13 +136,28 @@ class Subgroups:
 
     @property
     def notes(self) -> list[str]:
+        return self.notes_on(self._whole._pairs(None, "all"))
+
+    def notes_on(self, pairs: list[Contrast]) -> list[str]:
         notes = [f"No result for {self.by} = {label}. {why}" for label, why in self.missing.items()]
-        small = {g.label: None for groups in self._groups for g in groups if not g.large_enough}
-        if small:
-            notes.append(
-                f"The tests between groups leave out {self.by} = {listing(small, 20)}: too few "
-                f"events (under {FEWEST_EVENTS}) for a reliable standard error."
-            )
+        groups = [group for groups in self._groups for group in groups]
+        left_out = {
+            f"too few events (under {FEWEST_EVENTS}) for a reliable standard error": [
+                g.label for g in groups if not g.large_enough
+            ],
+            "their follow-up covers less time than the others'": [
+                g.label for g in groups if g.large_enough and g.falls_short
+            ],
+        }
+        notes += [
+            f"The tests between groups leave out {self.by} = {listing(dict.fromkeys(labels), 20)}: "
+            f"{why}."
+            for why, labels in left_out.items()
+            if labels
+        ]
+        latest = sorted(groups, key=lambda group: group.result.horizon)
+        for label, group in {group.label: group for group in latest}.items():
+            notes += [f"In {self.by} = {label}: {note}" for note in group.cautions(pairs)]
         return notes
 
     def sections(self, pairs: list[Contrast]) -> list[Section]:
@@ -148,7 +216,8 @@ class Subgroups:
 
 def _same(groups: list[_Group], contrast: Contrast) -> tuple[int, float]:
     """The groups tested, and Welch's F test of them. Those that share clusters are correlated."""
-    groups = [g for g in groups if g.large_enough and g.result.errors([contrast])[0].se[0] > 0]
+    groups = [g for g in groups if g.large_enough and not g.falls_short]
+    groups = [g for g in groups if g.result.errors([contrast])[0].se[0] > 0]
     if (count := len(groups)) < 2:
         return count, math.nan
     values = np.array([contrasted(group.result.values, contrast) for group in groups])

@@ -33,7 +33,9 @@ def evaluate(
     strata: Names | None = None,
     cluster: str | None = None,
     entry: str | None = None,
+    since: Any = "auto",
     censoring_covariates: Names | None = None,
+    censoring_curve: str = "auto",
     by: str | None = None,
     start: str | None = None,
     end: str | None = None,
@@ -66,14 +68,19 @@ def evaluate(
         strata: One or more columns. Only subjects of one stratum are compared.
         cluster: The column that names each subject's cluster, the unit of the variance.
         entry: The column of times at which subjects came under observation.
+        since: The start of the window: a time, None, or "auto". That chooses one for the IPCW
+            methods under delayed entry, and otherwise means none.
         censoring_covariates: Columns, numeric or categorical, for a Cox model of censoring.
+        censoring_curve: With strata: "auto" lets the small ones share a curve of censoring,
+            "shared" all, and "separate" none, as in R's survival.
         by: A column whose subgroups are also evaluated, and compared, in `subgroups`.
-        start: With `end` and in place of `time`: the column of dates at which follow-up starts.
-        end: The column of dates at which it ends.
+        start: With `end` and in place of `time`: the dates or ages at which follow-up starts.
+        end: Those at which it ends.
         unit: The unit of time. For dates and durations: hours, days, weeks, months or years.
         level: The confidence level.
         nan_policy: "omit" leaves out the rows that lack any value, and counts them.
-        missing: One or more codes, such as -99, that stand for a missing value in any column.
+        missing: Codes or labels, such as -99, that stand for a missing value; or a mapping of
+            those by column.
         draws: The number of perturbations or bootstrap resamples.
         seed: Their seed.
         refit_cox: For ipcw_perturbation, also perturb a Cox model of each score, as Uno does.
@@ -109,7 +116,8 @@ def evaluate(
     }
     design["censoring_covariates"] = censoring_covariates
     roles = Roles(time, event, start=start, end=end, unit=unit, **codes, **design)
-    settings = Settings(method, measure, Resampling(draws, seed, refit_cox, lagged_hazard), workers)
+    resampling = Resampling(draws, seed, refit_cox, lagged_hazard)
+    settings = Settings(method, measure, resampling, workers, since, censoring_curve)
     with table.naming_rows():
         named = table.scores(scores)
         groups = None if by is None else (by, columns.labels(by, table.labelled(by)))

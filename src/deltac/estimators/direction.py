@@ -42,12 +42,14 @@ class Directions(NamedTuple):
         turned = self.protective.values()
         return [-score if turn else score for score, turn in zip(scores, turned, strict=True)]
 
-    def advice(self, measure: str, estimates: Sequence[float], size: float) -> list[str]:
+    def advice(
+        self, measure: str, estimates: Sequence[float], size: float, fixed: Sequence[str] = ()
+    ) -> list[str]:
         """For each index two standard errors below ½, were it the mean of `size` uniforms."""
         low = {
             name: estimate
             for name, estimate in zip(self.protective, estimates, strict=True)
-            if estimate < 0.5 - 2 / (12 * size) ** 0.5
+            if estimate < 0.5 - 2 / (12 * size) ** 0.5 and name not in fixed
         }
         if not low:
             return []

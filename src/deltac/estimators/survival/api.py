@@ -12,16 +12,17 @@ from deltac.estimators.arrays import Floats
 from deltac.estimators.direction import Higher, warn
 from deltac.estimators.inference import require_testable
 from deltac.estimators.survival.analysis import SurvivalAnalysis
-from deltac.estimators.survival.cautions import HARRELL, cautions
-from deltac.estimators.survival.fit import Fit, Fitter
+from deltac.estimators.survival.cautions import HARRELL, cautions, design_notes
+from deltac.estimators.survival.fit import Fitter
 from deltac.estimators.survival.follow_up import FollowUp
+from deltac.estimators.survival.frame import Fit
 from deltac.estimators.survival.methods import METHODS, Settings
 from deltac.estimators.survival.periods import PeriodTests, fit_periods, period_tests
 from deltac.estimators.survival.results import Comparison, Concordance
 from deltac.estimators.survival.subjects import Design, read_subjects
 from deltac.estimators.survival.variance import Resampling
 
-_MEASURED = ("horizon", "n", "censored", "all_events", *FollowUp._fields)
+_MEASURED = ("horizon", "n", "censored", "since", "all_events", *FollowUp._fields)
 
 
 def compare(
@@ -40,7 +41,9 @@ def compare(
     strata: Any = None,
     cluster: ArrayLike | None = None,
     entry: ArrayLike | None = None,
+    since: Any = "auto",
     censoring_covariates: Any = None,
+    censoring_curve: str = "auto",
     unit: str | None = None,
     nan_policy: str = "raise",
     draws: int = 1000,
@@ -89,7 +92,8 @@ def compare(
         event_value, competing, weights, strata, cluster, entry, censoring_covariates, unit
     )
     subjects = read_subjects(time, event, {"x": x, "y": y}, design, nan_policy)
-    settings = Settings(method, measure, Resampling(draws, seed, refit_cox, lagged_hazard), workers)
+    resampling = Resampling(draws, seed, refit_cox, lagged_hazard)
+    settings = Settings(method, measure, resampling, workers, since, censoring_curve)
     analysis = SurvivalAnalysis.of(subjects, ["x", "y"], higher, settings, [horizon])
     result, advice = _compared(analysis)
     warn(advice)
@@ -153,7 +157,7 @@ def by_method(
     shared = first._replace(done={})
 
     def compared(method: str, **resampling: Any) -> Comparison:
-        settings = Settings(method, first.settings.measure, Resampling(**resampling))
+        settings = first.settings._replace(method=method, resampling=Resampling(**resampling))
         return _compared(shared._replace(settings=settings.checked(first.subjects)))[0]
 
     return compared
@@ -178,13 +182,15 @@ def _analysis(
     measure: str = "c",
     nan_policy: str = "raise",
     workers: int = 1,
+    since: Any = "auto",
+    censoring_curve: str = "auto",
     **options: Any,
 ) -> SurvivalAnalysis:
     resampling = {name: options.pop(name) for name in Resampling._fields if name in options}
     if unknown := options.keys() - set(Design._fields):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     subjects = read_subjects(time, event, scores, Design(**options), nan_policy)
-    settings = Settings(method, measure, Resampling(**resampling), workers)
+    settings = Settings(method, measure, Resampling(**resampling), workers, since, censoring_curve)
     return SurvivalAnalysis.of(subjects, list(scores), higher, settings, [horizon])
 
 
@@ -226,6 +232,6 @@ def _fit(
 def _notes(analysis: SurvivalAnalysis, contrast: tuple[int, ...]) -> list[str]:
     """Fits again, so that a result keeps only its input and not the far larger sorted cohort."""
     quick = "ipcw_jackknife" if METHODS[analysis.settings.method].ipcw else "harrell_jackknife"
-    fitter = analysis._replace(settings=analysis.settings._replace(method=quick)).fitter()
-    fit, pairs = fitter.at(analysis.horizons[0]), [contrast] * (len(contrast) - 1)
-    return cautions(analysis.subjects, fitter, fit, analysis.names, pairs)
+    fitter = analysis.fitter()
+    fit, pairs = fitter.using(quick).at(analysis.horizons[0]), [contrast] * (len(contrast) - 1)
+    return [*design_notes(analysis.subjects, fitter), *cautions(fitter, fit, pairs)]

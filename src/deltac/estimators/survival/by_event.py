@@ -7,6 +7,7 @@ import numpy as np
 from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.survival.outcome import CENSORED, COMPETING, EVENT, Outcome
 from deltac.estimators.survival.pairs import Scope, prepare, sum_pairs
+from deltac.estimators.survival.strata import ALWAYS_LARGE, shared_curves
 
 
 class PairsByEvent(NamedTuple):
@@ -38,11 +39,14 @@ def pairs_by_event(
     rows = []
     for row in range(len(time)):
         outcome = everyone.take(slice(row, row + 1))
+        if ipcw and outcome.stratum is not None:
+            small = np.bincount(outcome.stratum[0]) < ALWAYS_LARGE
+            outcome = outcome._replace(curve=shared_curves(outcome.stratum, small))
         own = [np.ascontiguousarray(score[row : row + 1], np.float64) for score in scores]
         cohort = prepare(outcome, own, ipcw, workers=1, exact_times=not ipcw)
         line = cohort.timeline
         pairs = sum_pairs(
-            cohort, Scope(line.event) if auc_at is None else Scope.of_auc(line, auc_at)
+            cohort, Scope(line.event) if auc_at is None else Scope.of_auc(cohort.censoring, auc_at)
         )
         concordant = [pairs.weight / 2 + signed for signed in pairs.signed]
         rows.append([line.by_time(each)[0] for each in (line.time, pairs.weight, *concordant)])

@@ -1,6 +1,7 @@
 """Judge models on subjects that they were not fitted to, by repeated cross-validation.
 
-Scores of different fits are not on one scale, so each fold is a stratum and pairs stay within it.
+Scores of different fits are not on one scale, so pairs stay within a fold. Folds are random, so
+they share the cohort's censoring curves.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,14 +13,13 @@ import numpy as np
 from scipy.special import stdtrit
 
 from deltac.errors import InputError, option
-from deltac.estimators.arguments import renumbered
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.inputs import check_count
-from deltac.estimators.survival.fit import Fit, Fitter, reach_of
+from deltac.estimators.survival.fit import Fitter, Window
 from deltac.estimators.survival.follow_up import FollowUp
+from deltac.estimators.survival.frame import Fit
 from deltac.estimators.survival.methods import Settings
 from deltac.estimators.survival.outcome import EVENT, Outcome
-from deltac.estimators.survival.times import Horizon
 from deltac.estimators.uncertainty import Contrast, Uncertainty, contrasted
 
 FEWEST_SPLITS, MOST_SPLITS = 5, 50
@@ -65,29 +65,31 @@ def cross_validate(
     outcome: Outcome,
     models: Sequence[Model],
     settings: Settings,
-    horizons: Sequence[Horizon],
+    windows: Sequence[Window],
     folds: int = 5,
     repeats: int | None = None,
     seed: int = 0,
     level: float = 0.95,
     progress: Callable[[int], None] = lambda done: None,
+    names: Sequence[str] = (),
 ) -> CrossValidation:
     """With no number of `repeats`, split again until another seed would give the same answer."""
     if repeats is not None:
         check_count("repeats", repeats, 1, 1000)
     contrasts: list[Contrast] = [*combinations(range(len(models)), 2)] or [(0,)]
+    horizons = [window.horizon.item() for window in windows]
     fits: list[list[Fit]] = []
     values: list[list[list[Floats]]] = []
     for done, fold in enumerate(splits(outcome, folds, seed), 1):
-        strata = fold[None] if outcome.stratum is None else outcome.stratum * folds + fold
         risks = [model.out_of_fold(fold)[None] for model in models]
-        within = outcome._replace(stratum=renumbered(strata))
-        fitter = Fitter(within, risks, settings, reach_of(horizons))
-        fits.append([fitter.at(horizon) for horizon in horizons])
+        fitter = Fitter.of(outcome._replace(fold=fold[None]), risks, settings, max(horizons), names)
+        fits.append([fitter.starting(w.since).at(w.horizon.item()) for w in windows])
         values.append([])
         for fit, horizon in zip(fits[-1], horizons, strict=True):
             errors = fit.errors(contrasts)
-            fitter.require(fit, horizon, [each.se for each in errors])
+            fitter.require(
+                fit, horizon if np.isfinite(horizon) else None, [each.se for each in errors]
+            )
             for contrast, (variance, df) in zip(contrasts, errors, strict=True):
                 values[-1].append([contrasted(fit.estimates, contrast), variance, df])
         progress(done)
@@ -114,7 +116,8 @@ def _mean_fit(fits: Sequence[Fit]) -> Fit:
     follow_up = FollowUp(*np.mean([fit.follow_up for fit in fits], axis=0))
     estimates = np.mean([fit.estimates for fit in fits], axis=0)
     most_df = np.mean([fit.most_df for fit in fits], axis=0)
-    return Fit(estimates, fits[0].horizon, follow_up, partial(_mean_errors, fits), most_df)
+    errors = partial(_mean_errors, fits)
+    return Fit(estimates, fits[0].horizon, follow_up, errors, most_df, fits[0].since)
 
 
 def _mean_errors(fits: Sequence[Fit], contrasts: Sequence[Contrast]) -> list[Uncertainty]:

@@ -7,132 +7,212 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deltac.errors import NoComparablePairsError, NoVarianceError
-from deltac.estimators.arrays import Floats
-from deltac.estimators.survival.follow_up import FollowUp, automatic_horizon, follow_up
+from deltac.errors import InputError, NoComparablePairsError, NoVarianceError, listing, option
+from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.survival import episodes, strata
+from deltac.estimators.survival.controls import FEWEST_CONTROLS, STEADY_CONTROLS, last_time_with
+from deltac.estimators.survival.follow_up import FollowUp, automatic_horizon, kaplan_meier
+from deltac.estimators.survival.frame import Fit, Frame, Sorted
 from deltac.estimators.survival.methods import METHODS, Settings
-from deltac.estimators.survival.outcome import COMPETING, Outcome
-from deltac.estimators.survival.pairs import Cohort, Pairs, Scope, prepare, sum_pairs, weigh
-from deltac.estimators.survival.times import Horizon
-from deltac.estimators.uncertainty import Contrast, Derivatives, Errors, Jackknife, Uncertainty
+from deltac.estimators.survival.outcome import EVENT, Outcome
+from deltac.estimators.survival.times import Horizon, tolerance
+from deltac.estimators.survival.trends import related_to_entry
+from deltac.estimators.survival.window import best_start
+from deltac.estimators.uncertainty import Uncertainty
 
-_FEWEST_CONTROLS = 10  # at an automatic horizon, for an AUC
-
-
-class Fit(NamedTuple):
-    """Estimates at one horizon. A quantity that does not exist is NaN."""
-
-    estimates: Floats  # scores × replicates
-    horizon: Floats  # the time used in each replicate; infinite for none
-    follow_up: FollowUp
-    unchecked_errors: Errors
-    most_df: Floats  # NaN if there is too little to show how events vary
-
-    def where_enough(self, values: Floats) -> Floats:
-        return np.where(np.isnan(self.most_df), np.nan, values)
-
-    def errors(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
-        return [
-            Uncertainty(
-                self.where_enough(variance),
-                np.where(np.isinf(df), df, np.minimum(df, self.most_df)),
-            )
-            for variance, df in self.unchecked_errors(contrasts)
-        ]
-
-    @property
-    def contributions(self) -> Sequence[Floats]:
-        """For each score, replicates × units. Only the methods that serve designs have them."""
-        assert isinstance(self.unchecked_errors, Jackknife | Derivatives)
-        return self.unchecked_errors.contributions
+_FRAMES_KEPT = 4
 
 
-@dataclass
-class Sorted:
-    """The work on one batch that does not depend on the variance method, as far as it is done."""
+class Window(NamedTuple):
+    since: float | None
+    horizon: Floats  # for each replicate; infinite for none
 
-    cohorts: dict[bool, Cohort] = field(default_factory=dict)  # by whether they have IPCW weights
-    pairs: dict[tuple[bool, float], Pairs] = field(default_factory=dict)  # likewise, and by reach
+
+class Limits(NamedTuple):
+    """Within which an automatic window must stay."""
+
+    start: float = 0.0
+    end: float = math.inf
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """Sorts a batch of cohorts once, and then fits it at any horizon up to its `reach`."""
+    """Chooses the window and the censoring curves for any horizon up to its `reach`, and fits."""
 
     outcome: Outcome
     risks: Sequence[Floats]
     settings: Settings
     reach: float = math.inf
-    done: Sorted = field(default_factory=Sorted)
+    names: Sequence[str] = ()
+    limits: Limits = field(default_factory=Limits)
+    done: dict[Any, tuple[Outcome, Sequence[Floats], Sorted]] = field(default_factory=dict)
 
-    @property
-    def cohort(self) -> Cohort:
-        ipcw, cohorts = METHODS[self.settings.method].ipcw, self.done.cohorts
-        if not cohorts:
-            cohorts[ipcw] = prepare(self.outcome, self.risks, ipcw, self.settings.workers)
-        elif ipcw not in cohorts:
-            other = cohorts[not ipcw]
-            cohorts[ipcw] = other._replace(censoring=weigh(self.outcome, other.timeline, ipcw))
-        return cohorts[ipcw]
-
-    @property
-    def c_pairs(self) -> Pairs:
-        """The pairs of a C index, which are the same at every horizon but for who is counted."""
-        cohort, line = self.cohort, self.cohort.timeline
-        if (key := (cohort.ipcw, self.reach)) not in self.done.pairs:
-            counted = line.event if self.reach == math.inf else line.event & line.up_to(self.reach)
-            cohort = cohort._replace(ranks=[]) if self.settings.measure == "auc" else cohort
-            self.done.pairs[key] = sum_pairs(cohort, Scope(counted))
-        return self.done.pairs[key]
+    @classmethod
+    def of(
+        cls, outcome: Outcome, risks: Sequence[Floats], settings: Settings, *rest: Any
+    ) -> "Fitter":
+        outcome, risks = episodes.joined(outcome, risks)
+        episodes.require_meaning(outcome, METHODS[settings.method].ipcw, settings.measure == "auc")
+        return cls(outcome, risks, settings, *rest)
 
     def using(self, method: str, reach: float | None = None) -> "Fitter":
         """Another method or reach, with the work that carries over."""
         settings = self.settings._replace(method=method)
         return replace(self, settings=settings, reach=self.reach if reach is None else reach)
 
-    def resolve(self, horizon: Horizon) -> Floats:
-        if horizon != "auto":
-            return np.full(len(self.outcome.time), math.inf if horizon is None else horizon)
-        controls = min(_FEWEST_CONTROLS, self.outcome.time.shape[1] // 4)
-        return automatic_horizon(self.c_pairs, controls if self.settings.measure == "auc" else 0)
+    def starting(self, since: float | None) -> "Fitter":
+        return replace(self, settings=self.settings._replace(since=since))
 
-    def pairs(self, horizon: Floats) -> Pairs:
-        line = self.cohort.timeline
-        if self.settings.measure == "auc":
-            return sum_pairs(self.cohort, Scope.of_auc(line, horizon.item()))
-        whole = horizon.min() >= self.reach
-        return self.c_pairs if whole else self.c_pairs.only(line.up_to(horizon))
+    def window(self, asked: Horizon) -> Window:
+        since = self.settings.since
+        since = self._automatic_start(asked) if since == "auto" else since
+        if asked != "auto":
+            return Window(
+                since, np.full(len(self.outcome.time), math.inf if asked is None else asked)
+            )
+        frame = self._frame(since, self._small_strata(since, math.inf))
+        return Window(since, automatic_horizon(frame.c_pairs, self._latest(frame)))
 
-    def at(self, horizon: Horizon) -> Fit:
+    def frame(self, window: Window | Fit) -> Frame:
+        return self._frame(window.since, self._small_strata(window.since, window.horizon[0]))
+
+    def at(self, asked: Horizon) -> Fit:
         rows, n = self.outcome.time.shape
         if n < 2 or rows == 0:
             return no_fit(len(self.risks), rows)
-        times = self.resolve(horizon)
-        return self.of_pairs(self.pairs(times), times)
+        window = self.window(asked)
+        frame = self.frame(window)
+        if self.settings.measure == "auc" and frame.outcome.entry is not None:
+            self._require_free_entry(frame, window.horizon.item())
+        return frame.fit(frame.pairs(window.horizon), window.horizon)
 
-    def of_pairs(self, pairs: Pairs, horizon: Floats) -> Fit:
-        seen = follow_up(pairs)
-        errors = METHODS[self.settings.method].errors(pairs, self.settings.resampling)
-        return Fit(0.5 + pairs.above_half, horizon, seen, errors, _most_df(pairs, seen))
+    def steady_limits(self, asked: Horizon) -> Limits:
+        """The part of time in which this group can be compared with others."""
+        since, (horizon,) = self.window(asked)
+        frame = self._frame(since, self._small_strata(since, math.inf))
+        line, spans = frame.cohort.timeline, frame.spans
+        start, end = float(spans.start.max()), self._latest(frame)
+        if since is not None and (self.outcome.time[self.outcome.status == EVENT] < since).any():
+            start = since
+        if (line.time[frame.c_pairs.weight > 0] > horizon).any():
+            end = horizon
+        return Limits(start, min(end, spans.end.max()))
+
+    def span(self, since: float | None) -> strata.Spans:
+        """Of the whole cohort, as one group."""
+        return self._frame(since, None, pooled=self.outcome.stratum is not None).spans
+
+    @property
+    def _ipcw(self) -> bool:
+        return METHODS[self.settings.method].ipcw
+
+    def _frame(self, since: float | None, small: Flags | None, pooled: bool = False) -> Frame:
+        """If `pooled`, of the outcomes alone, as if there were no strata."""
+        curve = None
+        if small is not None and self.outcome.stratum is not None:
+            curve = strata.shared_curves(self.outcome.stratum, small)
+        key = since, None if curve is None or small is None else small.tobytes(), pooled
+        if key not in self.done:
+            outcome, risks = self.outcome._replace(curve=curve), self.risks
+            if pooled:
+                outcome = outcome._replace(stratum=None, fold=None, censoring_covariates=None)
+                risks = []
+            if since is not None:
+                kept = np.s_[0, self._seen_from(since)]
+                outcome, risks = outcome.take(kept), [risk[kept][None] for risk in risks]
+            if len(self.done) == _FRAMES_KEPT:
+                del self.done[next(iter(self.done))]
+            self.done[key] = outcome, risks, Sorted()
+        outcome, risks, done = self.done[key]
+        return Frame(outcome, risks, self.settings, since, math.inf if pooled else self.reach, done)
+
+    def _seen_from(self, since: float) -> Flags:
+        time = self.outcome.time[0]
+        seen = time >= since - tolerance(since, np.quantile(time, 0.9))
+        if seen.sum() < 2:
+            raise NoComparablePairsError(
+                f"No comparable pairs: fewer than two subjects are followed from {since:g} on."
+            )
+        return seen
+
+    def _small_strata(self, since: float | None, horizon: float) -> Flags | None:
+        choice = self.settings.censoring_curve
+        if self.outcome.stratum is None or not self._ipcw or choice == "separate":
+            return None
+        sizes = strata.sizes(self.outcome, None if since is None else self._seen_from(since))
+        if choice == "shared" or sizes.min() >= strata.ALWAYS_LARGE:
+            return np.full(len(sizes), choice == "shared")
+        pooled = self._frame(since, None, pooled=True)
+        if not horizon <= pooled.outcome.time.max():
+            horizon = automatic_horizon(pooled.c_pairs).item()
+        share = strata.share_at_risk(kaplan_meier(pooled.cohort.censoring), since, horizon)
+        return strata.too_small(sizes, share)
+
+    def _latest(self, frame: Frame) -> float:
+        """The last time that may be an automatic horizon."""
+        latest, outcome = self.limits.end, frame.outcome
+        if self.settings.measure == "auc":
+            wanted = max(min(STEADY_CONTROLS, outcome.time.size // 4), FEWEST_CONTROLS)
+            latest = min(latest, last_time_with(wanted, outcome))
+        if outcome.stratum is not None and self._ipcw:
+            ends = frame.spans.end
+            if len(ends) > 1 and self.settings.censoring_curve != "separate":
+                latest = min(latest, ends.min())
+        return latest
+
+    def _automatic_start(self, asked: Horizon) -> float | None:
+        """The cohort's best start, or a later one if a stratum with its own curve needs that."""
+        if not self._ipcw or not episodes.has_late_entry(self.outcome):
+            return None
+        pooled, fixed = self._frame(None, None, pooled=True), asked != "auto"
+        end = self._latest(pooled) if asked == "auto" else math.inf if asked is None else asked
+        if (best := best_start(pooled.cohort.timeline, 0, end, fixed)) is None:
+            return None
+        since = max(best.time, self.limits.start)
+        if self.outcome.stratum is None:
+            return since
+        small = self._small_strata(since, end if fixed else math.inf)
+        by_curve = self._frame(None, small)
+        line, spans = by_curve.cohort.censoring.fitted.timeline, by_curve.spans
+        compared = spans.covers(None, min(end, line.time.max())) if fixed else spans.end > 0
+        end = end if fixed else min(end, spans.followed_until.min())
+        for group in np.flatnonzero(compared & (len(compared) > 1)).tolist():
+            own = best_start(line, group, end, fixed)
+            since = max(since, own.time if own and own.drops_events else spans.start[group])
+        if since >= end:
+            raise InputError(
+                "No stretch of time is followed in every stratum. Give the window with "
+                f"{option('since')} and {option('horizon')}, or use "
+                f"{option('censoring_curve', 'shared')}."
+            )
+        return float(since)
+
+    def _require_free_entry(self, frame: Frame, at: float) -> None:
+        related = related_to_entry(frame.outcome, frame.risks, at)
+        if any(related):
+            names = [name for name, each in zip(self.names, related, strict=False) if each]
+            raise InputError(
+                f"Entry is clearly related to {listing(names) or 'a score'}. An AUC compares early "
+                "cases with controls who entered later, so it would be biased. Use the C index, "
+                f"{option('measure', 'c')}, which compares those at risk together."
+            )
 
     def require(self, fit: Fit, asked: Horizon, se: Any) -> None:
         """For one cohort: name the cause if there is no estimate, or no standard error."""
-        n, events = self.outcome.time.shape[1], fit.follow_up.events[0]
+        n, events = self.outcome.subjects, fit.follow_up.events[0]
+        has_events = (self.outcome.status == EVENT).any()
+        if self.settings.measure == "auc" and n > 1 and has_events:
+            self._require_controls(fit)
         if math.isnan(fit.follow_up.total[0]):
             within = f" at or before the horizon of {asked:g}" if isinstance(asked, float) else ""
             cause = f"no event{within} is known to precede another subject's time"
             if n < 2:
                 cause = f"a pair needs two subjects, not {n}"
-            elif not self.cohort.timeline.event.any():
+            elif not has_events:
                 cause = (
                     "no subject has the event"
                     if self.outcome.competing
                     else "every subject is censored"
-                )
-            elif self.settings.measure == "auc":
-                cause = (
-                    f"an AUC needs an event{within} and a subject who is followed past it. If "
-                    "follow-up ends there, take a time just before"
                 )
             raise NoComparablePairsError(f"No comparable pairs: {cause}.")
         if np.isnan(se).any():
@@ -142,6 +222,20 @@ class Fitter:
                 f"{self.settings.method} finds no positive variance: there are too few comparable "
                 f"pairs (subjects: {n}{units}, usable events: {events:.0f})."
             )
+
+    def _require_controls(self, fit: Fit) -> None:
+        at, last = fit.horizon[0], last_time_with(FEWEST_CONTROLS, self.outcome)
+        if at <= last or (fit.controls and fit.controls.event_free >= FEWEST_CONTROLS):
+            return
+        found = fit.controls.event_free if fit.controls else 0
+        needs = f"An AUC needs {FEWEST_CONTROLS} controls who are followed and event-free"
+        if not last >= self.outcome.time[self.outcome.status == EVENT].min():
+            raise NoComparablePairsError(f"{needs}, and there are fewer after every event.")
+        step = 10.0 ** (math.floor(math.log10(last or 1)) - 3)
+        shown = math.floor(last / step * (1 + 1e-15)) * step  # rounded down, so that it works
+        raise (NoVarianceError if found else NoComparablePairsError)(
+            f"{needs}; at {at:g} there are {found}. The last time with enough is {shown:.6g}."
+        )
 
 
 def reach_of(horizons: Sequence[Horizon]) -> float:
@@ -157,16 +251,3 @@ def no_fit(scores: int, rows: int) -> Fit:
         lambda contrasts: [Uncertainty(nothing, nothing)] * len(contrasts),
         nothing,
     )
-
-
-def _most_df(pairs: Pairs, seen: FollowUp) -> Floats:
-    """The effective number of events less one, or of clusters with events if that is smaller."""
-    line, cluster = pairs.cohort.timeline, pairs.cohort.outcome.cluster
-    count, effective = seen.events, seen.effective_events
-    if cluster is not None and count[0]:
-        carried = np.bincount(line.arranged(cluster[0]), pairs.weight[0])
-        count, effective = np.count_nonzero(carried), pairs.total**2 / np.square(carried).sum()
-    if pairs.scope.clock is not None:
-        outlasts = np.arange(line.time.shape[1]) >= pairs.scope.clock
-        count = np.minimum(count, np.count_nonzero(outlasts | (line.status == COMPETING)))
-    return np.where(count < 2, np.nan, np.maximum(effective - 1, 1))

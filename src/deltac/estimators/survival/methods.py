@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from deltac.errors import InputError, option
 from deltac.estimators.inputs import check_choice, check_count
 from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.strata import CENSORING_CURVES
 from deltac.estimators.survival.subjects import Subjects
 from deltac.estimators.survival.times import Horizon
 from deltac.estimators.survival.variance import PERTURBATION_OPTIONS, Resampling
@@ -46,17 +47,20 @@ class Settings(NamedTuple):
     measure: str = "c"
     resampling: Resampling = Resampling()
     workers: int = 1
+    since: Any = "auto"
+    censoring_curve: str = "auto"
 
     def checked(self, subjects: Subjects) -> "Settings":
         """With the number of threads that these subjects repay."""
         check_choice("method", self.method, METHODS)
         check_choice("measure", self.measure, MEASURES)
+        check_choice("censoring_curve", self.censoring_curve, CENSORING_CURVES)
         self._check_design(subjects.design.in_use)
         self._check_resampling(subjects.outcome.time.shape[1])
         draws = self.resampling.draws if METHODS[self.method].resamples else 1
         workers = 1 if self.workers == 1 else count_workers(self.workers)
         small = subjects.outcome.time.size * draws < _WORTH_A_THREAD
-        return self._replace(workers=1 if small else workers)
+        return self._replace(workers=1 if small else workers, since=self._since(subjects))
 
     def horizon(self, subjects: Subjects, given: Any) -> Horizon:
         if isinstance(given, str) and given == "default":
@@ -64,7 +68,15 @@ class Settings(NamedTuple):
         horizon = subjects.unit.horizon(given)
         if horizon is None and self.measure == "auc":
             raise InputError(f"{option('measure', 'auc')} needs a horizon: a time, or auto.")
+        if isinstance(horizon, float) and isinstance(self.since, float) and self.since > horizon:
+            raise InputError(f"{option('since', self.since)} is past the horizon of {horizon:g}.")
         return horizon
+
+    def _since(self, subjects: Subjects) -> Horizon:
+        try:
+            return subjects.unit.horizon(self.since)
+        except InputError as error:
+            raise InputError(str(error).replace("horizon", "since")) from None
 
     def _check_design(self, in_use: list[str]) -> None:
         method = METHODS[self.method]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deltac.estimators.arguments import design_matrix
+from deltac.estimators.arguments import design_matrix, renumbered
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import kernel
 from deltac.estimators.sorting import sort_groups
@@ -18,7 +18,8 @@ from deltac.estimators.sums import masked, row_sums
 from deltac.estimators.survival import ranks, sweeps
 from deltac.estimators.survival.censoring import Censoring, IgnoredCensoring
 from deltac.estimators.survival.censoring.cox import CoxCensoring
-from deltac.estimators.survival.censoring.kaplan_meier import KaplanMeier, require_survivors
+from deltac.estimators.survival.censoring.kaplan_meier import KaplanMeier
+from deltac.estimators.survival.censoring.shared import SharedCensoring
 from deltac.estimators.survival.outcome import COMPETING, Outcome
 from deltac.estimators.survival.timeline import Timeline, arrange
 from deltac.estimators.threads import in_threads
@@ -40,17 +41,26 @@ class Cohort(NamedTuple):
 
 
 def weigh(outcome: Outcome, timeline: Timeline, ipcw: bool) -> Censoring:
+    if not ipcw:
+        return IgnoredCensoring(timeline)
+    if outcome.curve is not None or outcome.fold is not None:
+        by_curve = outcome.stratum if outcome.curve is None else outcome.curve
+        regrouped = outcome._replace(stratum=by_curve, curve=None, fold=None)
+        return SharedCensoring(timeline, weigh(regrouped, arrange(regrouped), ipcw))
     if outcome.censoring_covariates:
         return CoxCensoring(timeline, *design_matrix(outcome.censoring_covariates))
-    return KaplanMeier(timeline) if ipcw else IgnoredCensoring(timeline)
+    return KaplanMeier(timeline)
 
 
 def prepare(
     outcome: Outcome, scores: Sequence[Floats], ipcw: bool, workers: int, exact_times: bool = False
 ) -> Cohort:
+    within = outcome.stratum
+    if (fold := outcome.fold) is not None:
+        within = fold if within is None else renumbered(within * (fold.max() + 1) + fold)
     sorts: list[Callable[[], Any]] = [
-        lambda: weigh(outcome, arrange(outcome, exact_times), ipcw),
-        *(partial(ranks.rank, score, outcome.stratum) for score in scores),
+        lambda: weigh(outcome, arrange(outcome._replace(stratum=within), exact_times), ipcw),
+        *(partial(ranks.rank, score, within) for score in scores),
     ]
     censoring, *ranked = in_threads(lambda task: task(), sorts, workers)
     timeline = censoring.timeline
@@ -119,34 +129,29 @@ class Scope(NamedTuple):
     """Which pairs count: those of the `counted` events, with everyone who outlasts the clock."""
 
     counted: Flags
-    clock: Indices | None = None  # for an AUC, each stratum's first place past the horizon
+    at: float | None = None  # the clock of an AUC; that of a C index is each event's own time
 
     @classmethod
-    def of_auc(cls, timeline: Timeline, horizon: float) -> "Scope":
-        within, starts = timeline.up_to(horizon), timeline.strata[:-1]
-        past = starts + np.add.reduceat(within, starts, axis=1, dtype=np.uint32)
+    def of_auc(cls, censoring: Censoring, at: float) -> "Scope":
         # If follow-up ends by then, the event-free are unknown, and no weight can stand for them.
-        ends = timeline.strata[1:]
-        reached = (past < ends) | ~timeline.censored[:, ends - 1]
-        return cls(
-            timeline.event & within & timeline.of_stratum(reached), timeline.of_stratum(past)
-        )
-
-    def clock_within(self, timeline: Timeline) -> Indices | None:
-        """The clock, moved back to the last subject of a stratum in which nobody outlasts it."""
-        if self.clock is None:
-            return None
-        return np.minimum(self.clock, timeline.of_stratum(timeline.strata[1:] - 1))
+        line = censoring.fitted.timeline
+        ends = line.strata[1:]
+        reached = line.first_controls(at) < ends
+        reached |= ~line.censored[:, ends - 1] | (censoring.fitted.inverse[:, ends - 1] == 0)
+        cases = line.event & line.up_to(at) & line.of_stratum(reached)
+        return cls(censoring.from_fitted(cases), at)
 
 
 def pair_sets(cohort: Cohort, scope: Scope) -> Iterator[PairSet]:
     line, censoring = cohort.timeline, cohort.censoring
-    boundary, mirror, clock = line.block_end, line.block_start, scope.clock_within(line)
-    if scope.clock is not None:
-        boundary, mirror = scope.clock, _count_up_to(scope.clock)
+    boundary, mirror, clock = line.block_end, line.block_start, None
+    if scope.at is not None:
+        boundary = line.of_stratum(line.first_controls(scope.at))
+        mirror = _count_up_to(boundary)
+        clock = np.minimum(boundary, line.of_stratum(line.strata[1:] - 1))
     failed = censoring.inverse if cohort.outcome.weight is None else line.weight * censoring.inverse
     first, _ = masked(failed, scope.counted)
-    for term in censoring.series(clock, scope.counted):
+    for term in censoring.series(scope.at, scope.counted):
         survivors = PairSet(
             first * term.at_clock, term.of_survivor, boundary, mirror, line.strata, power=term.power
         )
@@ -200,8 +205,6 @@ class Pairs(NamedTuple):
 
 
 def sum_pairs(cohort: Cohort, scope: Scope) -> Pairs:
-    line = cohort.timeline
-    require_survivors(line, cohort.censoring.inverse, scope.counted)
     sums: list[Floats] = []
     for pairs in pair_sets(cohort, scope):
         added = in_threads(pairs.by_first, [*cohort.ranks, None], cohort.workers)

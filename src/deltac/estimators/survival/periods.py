@@ -11,7 +11,8 @@ import numpy as np
 from deltac.estimators.arrays import Floats, Number
 from deltac.estimators.inference import wald_pvalue
 from deltac.estimators.sums import row_dot
-from deltac.estimators.survival.fit import Fit, Fitter
+from deltac.estimators.survival.fit import Fitter
+from deltac.estimators.survival.frame import Fit
 from deltac.estimators.survival.times import Horizon
 from deltac.estimators.uncertainty import Contrast, contrasted
 
@@ -28,8 +29,9 @@ class PeriodTests(NamedTuple):
 
 def fit_periods(fitter: Fitter, horizon: Horizon) -> list[Fit]:
     """A C index for each third of the usable events. Tied events stay together."""
-    line, times = fitter.cohort.timeline, fitter.resolve(horizon)
-    pairs = fitter.pairs(times)
+    window = fitter.window(horizon)
+    frame, times = fitter.frame(window), window.horizon
+    line, pairs = frame.cohort.timeline, frame.pairs(times)
     so_far = line.by_time(pairs.weight > 0).cumsum(axis=1)
     by_time, rows = line.by_time(line.time), np.arange(len(so_far))
     cuts = [
@@ -37,7 +39,7 @@ def fit_periods(fitter: Fitter, horizon: Horizon) -> list[Fit]:
         for third in range(1, len(PERIODS))
     ]
     return [
-        fitter.of_pairs(pairs.only((start[:, None] < line.time) & line.up_to(end)), end)
+        frame.fit(pairs.only((start[:, None] < line.time) & line.up_to(end)), end)
         for start, end in zip([np.full(len(rows), -1.0), *cuts], [*cuts, times], strict=True)
     ]
 

@@ -20,6 +20,8 @@ class Estimand:
         measure: "c" or "auc".
         horizon: The time used, or None.
         automatic: Whether that time was chosen from the data.
+        since: The start of the window, or None. Earlier events are left out.
+        automatic_since: Whether that start was chosen from the data.
         unit: The unit of time, if it is known.
         competing: Whether competing events were counted as such.
         n: Subjects used.
@@ -32,12 +34,15 @@ class Estimand:
         effective_events: Kish's count of equally weighted events that would carry as much.
         largest_share: The share of the total weight that the heaviest event carries.
         total: W, the weighted number of comparable pairs.
+        controls: Those of an AUC, any with a competing event included; None for a C index.
     """
 
     method: str
     measure: str
     horizon: Number
     automatic: bool
+    since: Number
+    automatic_since: bool
     unit: str
     competing: bool
     n: Number
@@ -50,6 +55,7 @@ class Estimand:
     effective_events: Number
     largest_share: Number
     total: Number
+    controls: Number
 
     @property
     def heading(self) -> str:
@@ -69,19 +75,32 @@ class Estimand:
         where = f"{time:.6g} {self.unit.removesuffix('s' * (time == 1))}".strip()
         how = ", chosen automatically" if self.automatic else ""
         how = ", the last usable event" if self.horizon is None else how
-        return (
-            f"{name} {'at' if self.measure == 'auc' else 'up to'} {where}{how}; "
-            f"{self.events:,} of {self.all_events:,} events"
-        )
+        if self.automatic_since:
+            how = (
+                ", both chosen automatically"
+                if self.automatic
+                else f"{how}, the start chosen automatically"
+            )
+        counts = f"{self.events:,} of {self.all_events:,} events"
+        if self.measure == "auc":
+            since = "" if self.since is None else f" for cases from {self.since:.6g}"
+            return (
+                f"{name} at {where}{since}{how}; {counts} as cases, and {self.controls:,} controls"
+            )
+        since = "up" if self.since is None else f"from {self.since:.6g}"
+        return f"{name} {since} to {where}{how}; {counts}"
 
     @property
     def disjoint_pairs(self) -> Number:
         """Pairs that share no subject, which bound an estimate of 0 or 1."""
-        return np.minimum(self.effective_events, self.n // 2)
+        partners = self.n // 2 if self.controls is None else np.minimum(self.controls, self.n // 2)
+        return np.minimum(self.effective_events, partners)
 
     def bounds(self, delta: Number) -> Interval | None:
         """delta over all pairs, were every unseen pair to favour one score, or the other."""
         if not METHODS[self.method].ipcw or self.measure != "c" or self.competing:
+            return None
+        if self.since is not None:  # the pairs before the window are unseen too
             return None
         unseen = self.unseen_share / (self.unseen_share + self.seen_share)
         return Interval((1 - unseen) * delta - unseen, (1 - unseen) * delta + unseen)

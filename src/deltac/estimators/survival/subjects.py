@@ -99,8 +99,9 @@ def read_subjects(
     risks = columns.scores(scores)
     n = None if any(len(shape) == 2 for shape in columns.shapes.values()) else len(times)
     strata, cluster, covariates = design.strata, design.cluster, design.censoring_covariates
+    stratum_labels = None
     if strata is not None:
-        strata = columns.combined_labels(several("strata", strata, n)).codes
+        strata, stratum_labels = columns.combined_labels(several("strata", strata, n))
     if cluster is not None:
         cluster = columns.labels(name("cluster"), cluster, identifiers=True).codes
     if covariates is not None:
@@ -136,12 +137,16 @@ def read_subjects(
             return array
         return array[None] if shape == (1, *array.shape) else np.broadcast_to(array, shape).copy()
 
-    outcome = Outcome._make(
-        [
-            *map(spread, (times, status, weight, strata, cluster, entry)),
-            covariates and {k: c._replace(values=spread(c.values)) for k, c in covariates.items()},
-            design.competing is not None,
-        ]
+    outcome = Outcome(
+        spread(times),
+        spread(status),
+        spread(weight),
+        spread(strata),
+        spread(cluster),
+        spread(entry),
+        covariates and {k: c._replace(values=spread(c.values)) for k, c in covariates.items()},
+        design.competing is not None,
+        stratum_labels,
     )
     missing = {key: int(gaps.sum()) for key, gaps in columns.gaps.items()}
     risks = list(map(spread, risks))

@@ -23,6 +23,7 @@ class Timeline(NamedTuple):
     time: Floats
     status: Codes
     weight: Floats  # sampling weights, scaled to a mean of 1
+    newcomers: Floats  # the same, but 0 for a subject's later rows in one stratum
     block_start: Indices
     block_end: Indices
     at_risk: Floats  # the weight of those who have entered and stand here or later
@@ -44,6 +45,18 @@ class Timeline(NamedTuple):
         """Whose time is at or before the horizon, of which each replicate may have its own."""
         horizon = np.full(len(self.time), horizon, np.float64)
         return self.time <= (horizon + tolerance(horizon, self.scale))[:, None]
+
+    def first_controls(self, at: float) -> Indices:
+        """For each stratum of one cohort, the first place of those known to be event-free `at`."""
+        then = self.time + tolerance(self.time, self.scale[0]) >= at
+        gone = self.up_to(at) & ~(then & self.censored)
+        first = self.strata[:-1] + np.add.reduceat(gone, self.strata[:-1], axis=1, dtype=np.uint32)
+        if (
+            self.entered_at is not None
+        ):  # follow-up was cut there, so only later entrants outlast it
+            is_control = np.append(self.up_to(at) & self.censored, False)[first]
+            first = np.where(is_control, np.minimum(first, self.strata[1:]), self.strata[1:])
+        return first
 
     def by_time(self, values: Any) -> Any:
         return values if self.chronological is None else values.take(self.chronological, axis=1)
@@ -87,8 +100,14 @@ def arrange(outcome: Outcome, exact_times: bool = False) -> Timeline:
             first = (offset + by_stratum).searchsorted(offset + first)
         entered_at = np.minimum(first, block_start).astype(np.uint32)
         at_risk = np.maximum(at_risk - not_yet_entered(entered_at, weight, strata), weight)
+    newcomers = weight
+    if outcome.episodes and outcome.cluster is not None:
+        group = np.repeat(np.arange(len(strata) - 1), np.diff(strata))
+        earliest = np.unique(group * n + outcome.cluster[0].take(order[0]), return_index=True)[1]
+        newcomers = np.zeros(weight.shape)
+        newcomers[0, earliest] = weight[0, earliest]
     return Timeline(
-        time, status, weight, block_start, block_end, at_risk, strata, order, scale,
+        time, status, weight, newcomers, block_start, block_end, at_risk, strata, order, scale,
         chronological, entered_at,
     )  # fmt: skip
 

@@ -41,15 +41,21 @@ def period_differences(curve: Curve, event_times: Floats) -> list[float]:
         return ((x - y) / pairs).tolist()
 
 
-def at_own_horizon(cell: Cell, truth: Truth, horizon: Floats, last_event_time: Floats) -> Columns:
+def at_own_horizon(
+    cell: Cell, truth: Truth, since: Floats, horizon: Floats, last_event_time: Floats
+) -> Columns:
     """Each replicate's true values, and the share of their pairs past its last usable event."""
     if (curve := truth["curve"]) is None:
         return {}
-    pairs, is_the_cells = _up_to(curve, "pairs", horizon), horizon == cell.fixed_horizon
+
+    def within(name: str, end: Floats) -> Floats:
+        return _up_to(curve, name, end) - _up_to(curve, name, np.nextafter(since, -1))
+
+    pairs, is_the_cells = within("pairs", horizon), (horizon == cell.fixed_horizon) & (since == 0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        own = {"unseen": np.maximum(1 - _up_to(curve, "pairs", last_event_time) / pairs, 0)}
+        own = {"unseen": np.maximum(1 - within("pairs", last_event_time) / pairs, 0)}
         if not is_the_cells.all():
             for score in "xy":
-                name, c = f"true_c_{score}", _up_to(curve, score, horizon) / pairs
+                name, c = f"true_c_{score}", within(score, horizon) / pairs
                 own[name] = np.where(is_the_cells, truth[name], c)
     return own

@@ -10,7 +10,7 @@ from deltac.estimators.inference import Difference
 from deltac.estimators.survival.by_event import pairs_by_event
 from deltac.estimators.survival.cox_model import CoxModel
 from deltac.estimators.survival.cross_validation import FEWEST_SPLITS, cross_validate, splits
-from deltac.estimators.survival.fit import Fitter
+from deltac.estimators.survival.fit import Fitter, Window
 from deltac.estimators.survival.methods import Settings
 from deltac.estimators.survival.subjects import Design, read_subjects
 from deltac.estimators.survival.timeline import arrange
@@ -61,11 +61,12 @@ def _one(
         for name, own in zip(("added", "base"), terms, strict=True)
     ]
     fitter = Fitter(outcome, [model.predict(model.x)[None] for model in models], Settings())
-    horizon = fitter.resolve("auto").item() if cell.horizon == "auto" else cell.fixed_horizon
+    horizon = fitter.window("auto").horizon.item() if cell.horizon == "auto" else cell.fixed_horizon
     if in_sample:
         fit, fitted = fitter.at(horizon), [model.coefficients[None] for model in models]
     else:
-        (fit,) = cross_validate(outcome, models, Settings(), [horizon], folds, seed=replicate).fits
+        window = Window(None, np.array([horizon]))
+        (fit,) = cross_validate(outcome, models, Settings(), [window], folds, seed=replicate).fits
         first = list(islice(splits(outcome, folds, replicate), FEWEST_SPLITS))
         fitted = [np.vstack([model.fold_coefficients(fold) for fold in first]) for model in models]
 

@@ -10,13 +10,23 @@ from deltac.errors import ConfigError, suggestion
 from deltac.estimators.names import SURVIVAL_METHODS
 from deltac.simulation.cells import Columns
 from deltac.simulation.kinds import Batch, Method
+from deltac.simulation.models import require
 from deltac.simulation.survival.subjects import DESIGN_COLUMNS
 
-_DESIGN_OPTIONS: dict[str, Any] = {"ignore": [], "censoring_covariates": []}
+_DESIGN_OPTIONS: dict[str, Any] = {
+    "ignore": [],
+    "censoring_covariates": [],
+    "censoring_curve": "auto",
+    "since": "auto",
+}
 
 
 def library_arguments(
-    batch: Batch, ignore: Sequence[str] = (), censoring_covariates: Sequence[str] = ()
+    batch: Batch,
+    ignore: Sequence[str] = (),
+    censoring_covariates: Sequence[str] = (),
+    censoring_curve: str = "auto",
+    since: str = "auto",
 ) -> dict[str, Any]:
     """The batch as the library takes it, with each design column of the model unless ignored."""
     data = batch.data
@@ -34,6 +44,11 @@ def library_arguments(
         arguments |= {"event": np.minimum(arguments.pop("cause"), 2), "competing": 2}
     if censoring_covariates:
         arguments["censoring_covariates"] = {name: data[name] for name in censoring_covariates}
+    require(since in ("auto", "none"), "since must be auto or none.")
+    # Only then is the truth of a window a difference of the truths up to its two ends.
+    has_truth = batch.cell.measure == "c" and data.keys().isdisjoint({"cause", "strata"})
+    arguments["since"] = "auto" if since == "auto" and has_truth else None
+    arguments["censoring_curve"] = censoring_curve
     estimand = {"horizon": batch.cell.horizon, "measure": batch.cell.measure}
     return arguments | estimand | {"nan_policy": "omit"}  # those who are not in the sample
 
@@ -47,6 +62,7 @@ def _compare(batch: Batch, method: str, **options: Any) -> Columns:
     names = "c_x", "c_y", "delta", "se", "df", "pvalue", "last_event_time"
     measured = {name: getattr(result, name) for name in names}
     automatic = {"horizon": result.horizon} if result.automatic else {}
+    automatic |= {} if result.since is None else {"since": result.since}
     return measured | result.confidence_interval()._asdict() | automatic
 
 

@@ -21,7 +21,8 @@ def analyse(batch: Batch, method: Method, analysis: Analysis) -> Columns:
     rows = len(batch.replicates)
     horizon = measured.pop("horizon", np.full(rows, batch.cell.fixed_horizon))
     last_event_time = measured.pop("last_event_time", np.full(rows, np.nan))
-    own = at_own_horizon(batch.cell, batch.truth, horizon, last_event_time)
+    since = np.nan_to_num(measured.pop("since", np.zeros(rows)))
+    own = at_own_horizon(batch.cell, batch.truth, since, horizon, last_event_time)
     return own | measured | {"horizon": np.where(np.isinf(horizon), np.nan, horizon)}
 
 
@@ -35,7 +36,7 @@ def _turn_scores(batch: Batch, method: Method, analysis: Analysis, measured: Col
             turned[score][turn[score][rows]] *= -1
         some = Batch(batch.cell, batch.truth, [batch.replicates[row] for row in rows], turned)
         for name, values in method.analyse(some, **analysis.options).items():
-            measured[name][rows] = values
+            measured.setdefault(name, np.full(len(turn["x"]), np.nan))[rows] = values
 
 
 def tidy(data: Columns) -> Columns:

@@ -16,7 +16,19 @@ from deltac.simulation.survival.samples import replicate_of
 
 NO_PVALUE = "it must return a mapping or an object with a pvalue from 0 to 1"
 _NANOSECONDS = 5000  # a guess, per subject, which sizes the blocks
-_READ = ("pvalue", "delta", "se", "c_x", "c_y", "df", "low", "high", "horizon", "last_event_time")
+_READ = (
+    "pvalue",
+    "delta",
+    "se",
+    "c_x",
+    "c_y",
+    "df",
+    "low",
+    "high",
+    "since",
+    "horizon",
+    "last_event_time",
+)
 
 
 def users_method(reference: str) -> Method:

@@ -7,11 +7,12 @@ event for a C index, or the horizon for an AUC.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.sums import group_sums
 from deltac.estimators.survival.timeline import Timeline
 
 
@@ -27,7 +28,7 @@ class SumsByWeight(NamedTuple):
     """Sums of a statistic over pairs, by the weight through which censoring can move them."""
 
     at_own_time: Floats  # for each subject, over the pairs in which they have failed
-    at_clock: Floats  # for each place, power × the pairs whose clock stands there
+    at_clock: Floats  # for each event, power × its pairs with survivors
     as_survivor: Floats  # for each subject, power × the pairs in which they are the survivor
 
 
@@ -43,14 +44,34 @@ class Censoring(ABC):
     @abstractmethod
     def _inverse(self) -> Floats: ...
 
-    def series(self, clock: Indices | None, counted: Flags) -> Iterator[SeriesTerm]:
-        """`clock` is a place for each subject, or None for their own. Only `counted` matter."""
-        at_clock = self.inverse if clock is None else self.inverse.take(clock)
-        yield SeriesTerm(at_clock, self.timeline.weight)
+    @property
+    def fitted(self) -> "Censoring":
+        """The estimator itself, on a timeline with a group for each of its curves."""
+        return self
+
+    def from_fitted(self, values: Any) -> Any:
+        return values
+
+    def series(self, at: float | None, counted: Flags) -> Iterator[SeriesTerm]:
+        """The clock is `at` that time, or else at each event's own. Only the `counted` matter."""
+        yield SeriesTerm(self._at_clock(self.inverse, at), self.timeline.weight)
 
     @abstractmethod
-    def derivatives(self, by_weight: SumsByWeight) -> Floats | float:
+    def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> Floats | float:
         """How the statistic moves with each subject's log case weight, through this estimator."""
+
+    def _clock(self, at: float) -> Indices:
+        """For each place, that of its group's first control, or else of its last subject."""
+        line = self.timeline
+        return line.of_stratum(np.minimum(line.first_controls(at), line.strata[1:] - 1))
+
+    def _at_clock(self, values: Floats, at: float | None) -> Floats:
+        return values if at is None else values.take(self._clock(at))
+
+    def _summed_at_clock(self, values: Floats, at: float | None) -> Floats:
+        if at is None or values.size == 1:
+            return values
+        return group_sums(self._clock(at), values, values.size)
 
 
 class IgnoredCensoring(Censoring):
@@ -61,5 +82,5 @@ class IgnoredCensoring(Censoring):
     def _inverse(self) -> Floats:
         return np.ones(self.timeline.time.shape)
 
-    def derivatives(self, by_weight: SumsByWeight) -> float:
+    def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> float:
         return 0.0

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import pdtrc
 
 from deltac.errors import FitError, option
-from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.survival.censoring import Censoring, SeriesTerm, SumsByWeight
 from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.risk_sets import RiskSets
@@ -35,7 +35,7 @@ class CoxCensoring(Censoring):
         self.sets = RiskSets.of(timeline, timeline.censored, efron=False)
         fit = fit_cox(self.sets, self.z[None])
         fit.require(terms, _MODEL, "a censoring")
-        self.information = fit.information[0]
+        self.coefficients, self.information = fit.coefficients, fit.information[0]
         self.risk = np.exp(np.einsum("ft,tn->fn", fit.coefficients, self.z))
         self.risk_total = self.sets.sums(timeline.weight * self.risk)
         self.steps = self.sets.failures / self.risk_total
@@ -45,9 +45,9 @@ class CoxCensoring(Censoring):
     def _inverse(self) -> Floats:
         return np.exp(np.minimum(self.hazard * self.risk, 2 * _LARGEST_EXPONENT))
 
-    def series(self, clock: Indices | None, counted: Flags) -> Iterator[SeriesTerm]:
+    def series(self, at: float | None, counted: Flags) -> Iterator[SeriesTerm]:
         line = self.timeline
-        hazard = (self.hazard if clock is None else self.hazard.take(clock)) * counted
+        hazard = self._at_clock(self.hazard, at) * counted
         reach = line.of_stratum(np.maximum.reduceat(hazard, line.strata[:-1], axis=1))
         exponent = (np.minimum(self.hazard, reach) * self.risk).max()
         if exponent > _LARGEST_EXPONENT:
@@ -67,7 +67,7 @@ class CoxCensoring(Censoring):
             of_survivor = of_survivor * risk * (power**-0.5 * balance)
             yield SeriesTerm(at_clock, of_survivor, power)
 
-    def derivatives(self, by_weight: SumsByWeight) -> Floats:
+    def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> Floats:
         line, sets, risk = self.timeline, self.sets, self.risk
 
         def while_at_risk(steps: Floats) -> Floats:
@@ -79,7 +79,8 @@ class CoxCensoring(Censoring):
             return sets.failures * (of_time + of_subject) - line.weight * risk * expected
 
         own = by_weight.at_own_time * risk
-        by_hazard = own + by_weight.at_clock / np.where(self.hazard > 0, self.hazard, np.inf)
+        at_clock = self._summed_at_clock(by_weight.at_clock, at)
+        by_hazard = own + at_clock / np.where(self.hazard > 0, self.hazard, np.inf)
         by_step = sums_from(line.block_end, by_hazard, line.strata) / self.risk_total
         by_log_risk = own * self.hazard + by_weight.as_survivor
         by_log_risk -= line.weight * risk * while_at_risk(by_step * self.steps)

@@ -7,38 +7,44 @@ to be. That is 1/Ĝ(t−), and under delayed entry it also stands in for those y
 import numpy as np
 
 from deltac.errors import InputError, option
-from deltac.estimators.arrays import Codes, Floats, Indices
+from deltac.estimators.arrays import Codes, Flags, Floats, Indices
 from deltac.estimators.jit import kernel
 from deltac.estimators.survival.censoring import Censoring, SumsByWeight
 from deltac.estimators.survival.outcome import CENSORED
-from deltac.estimators.survival.timeline import Timeline
 
 
 class KaplanMeier(Censoring):
     def _inverse(self) -> Floats:
         line = self.timeline
-        return _inverse(line.status, line.weight, line.at_risk, line.strata)
+        return _inverse(line.status, line.weight, line.newcomers, line.at_risk, line.strata)
 
-    def derivatives(self, by_weight: SumsByWeight) -> Floats:
-        line, moved = self.timeline, by_weight.at_own_time + by_weight.at_clock
+    def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> Floats:
+        line = self.timeline
+        moved = by_weight.at_own_time + self._summed_at_clock(by_weight.at_clock, at)
         entered_at = np.zeros((0, 0), np.uint32) if line.entered_at is None else line.entered_at
-        return _derivatives(moved, line.status, line.weight, line.at_risk, line.strata, entered_at)
-
-
-def require_survivors(timeline: Timeline, inverse: Floats, needed: np.ndarray) -> None:
-    """Under delayed entry Ŝ falls to zero if all who have entered fail, and never recovers."""
-    if timeline.entered_at is not None and (lost := needed & (inverse == 0)).any():
-        last = np.flatnonzero(inverse[0, : lost.argmax()])[-1]
-        raise InputError(
-            f"At time {timeline.time[0, last]:g} everyone who had entered"
-            f"{' a stratum' if len(timeline.strata) > 2 else ''} had failed, so later events "
-            "cannot be weighted. Start the analysis later by raising the earliest entry times, or "
-            f"use {option('method', 'harrell_jackknife')}."
+        return _derivatives(
+            moved, line.status, line.weight, line.newcomers, line.at_risk, line.strata, entered_at
         )
 
 
+def require_survivors(censoring: Censoring, needed: Flags) -> None:
+    """Under delayed entry Ŝ falls to zero if all who have entered fail, and never recovers."""
+    if censoring.timeline.entered_at is None or not (needed & (censoring.inverse == 0)).any():
+        return
+    line, inverse = censoring.fitted.timeline, censoring.fitted.inverse
+    needed_until = censoring.timeline.time[needed].max()
+    last = (inverse > 0) & (np.roll(inverse, -1) == 0) & (line.time <= needed_until)
+    raise InputError(
+        f"At time {line.time[last].max():g} everyone who had entered"
+        f"{' a stratum' if len(line.strata) > 2 else ''} had failed, so later events cannot be "
+        f"weighted. Start after that with {option('since')}, or end before it."
+    )
+
+
 @kernel
-def _inverse(status: Codes, weight: Floats, at_risk: Floats, strata: Indices) -> Floats:
+def _inverse(
+    status: Codes, weight: Floats, newcomers: Floats, at_risk: Floats, strata: Indices
+) -> Floats:
     """Taking tied subjects one at a time gives the same product as taking them together."""
     inverse = np.empty(weight.shape)
     for row in range(len(weight)):
@@ -46,7 +52,7 @@ def _inverse(status: Codes, weight: Floats, at_risk: Floats, strata: Indices) ->
             start, stop = strata[stratum], strata[stratum + 1]
             total = 0.0
             for k in range(start, stop):
-                total += weight[row, k]
+                total += newcomers[row, k]
             product = inverse[row, start] = total / at_risk[row, start]
             for k in range(start, np.uint32(stop - 1)):
                 left = at_risk[row, k] - weight[row, k] * (status[row, k] != CENSORED)
@@ -60,6 +66,7 @@ def _derivatives(
     moved: Floats,
     status: Codes,
     weight: Floats,
+    newcomers: Floats,
     at_risk: Floats,
     strata: Indices,
     entered_at: Indices,
@@ -75,7 +82,7 @@ def _derivatives(
                 last = np.uint32(stop - 1 - back)
                 after[last] = total
                 total += moved[row, last]
-                size += weight[row, last]
+                size += newcomers[row, last]
             for k in range(start, stop):
                 failed = status[row, k] != CENSORED
                 left = at_risk[row, k] - weight[row, k] * failed
@@ -83,6 +90,6 @@ def _derivatives(
                 before[k] = so_far
                 so_far += through_left - (after[k] + moved[row, k]) / at_risk[row, k]
                 absent = before[entered_at[row, k]] if entered_at.size else 0.0
-                own = so_far - absent - failed * through_left + total / size
-                derivatives[row, k] = weight[row, k] * own
+                own = so_far - absent - failed * through_left
+                derivatives[row, k] = weight[row, k] * own + newcomers[row, k] * total / size
     return derivatives

@@ -54,7 +54,8 @@ def _losses(pairs: Pairs) -> list[Floats]:
             a - above_half * b for a, b in zip(mine.by_weight, weight.by_weight, strict=True)
         )
         h = mine.in_either_place - above_half * weight.in_either_place
-        return np.add(h, cohort.censoring.derivatives(SumsByWeight(*by_weight)), out=h)
+        through_weights = cohort.censoring.derivatives(SumsByWeight(*by_weight), pairs.scope.at)
+        return np.add(h, through_weights, out=h)
 
     losses = [*in_threads(loss, range(len(signed)), cohort.workers), weight.in_either_place]
     if cohort.outcome.cluster is None:
@@ -70,7 +71,6 @@ def _losses(pairs: Pairs) -> list[Floats]:
 def _subject_sums(pairs: Pairs) -> list[SubjectSums]:
     """For each score, of w_ij (c_ij − ½); and then of w_ij."""
     cohort, scope = pairs.cohort, pairs.scope
-    clock = scope.clock_within(cohort.timeline)
     series = bool(cohort.outcome.censoring_covariates)
 
     def sums(known: tuple[Floats, Indices | None]) -> SubjectSums:
@@ -89,8 +89,6 @@ def _subject_sums(pairs: Pairs) -> list[SubjectSums]:
                 as_survivor = as_survivor + pair_set.power * as_second
         if not series:  # every survivor has the power 1, so their pairs are all but the competing
             at_clock = as_first + at_clock if cohort.outcome.competing else as_first
-        if clock is not None and at_clock.size > 1:
-            at_clock = group_sums(clock, at_clock, clock.size)
         return SubjectSums(either, SumsByWeight(at_own_time, at_clock, as_survivor))
 
     quantities = [*zip(pairs.signed, cohort.ranks, strict=True), (pairs.weight, None)]

@@ -23,12 +23,13 @@ from deltac.estimators.uncertainty import Jackknife
 def has_exact_jackknife(outcome: Outcome, auc: bool) -> bool:
     alone = outcome.cluster is None or outcome.cluster.max() + 1 == outcome.time.size
     others = outcome.entry is not None or outcome.competing or outcome.censoring_covariates
-    return bool(alone and not auc and not others)
+    shared = outcome.curve is not None or outcome.fold is not None
+    return bool(alone and not auc and not others and not shared)
 
 
 def jackknife(pairs: Pairs, _: Resampling) -> Jackknife:
     cohort, outcome, line = pairs.cohort, pairs.cohort.outcome, pairs.cohort.timeline
-    if not has_exact_jackknife(outcome, auc=pairs.scope.clock is not None):
+    if not has_exact_jackknife(outcome, auc=pairs.scope.at is not None):
         return linearised_jackknife(pairs)
 
     (pair_set,) = pair_sets(cohort, pairs.scope)
