@@ -82,7 +82,8 @@ def write_report(summary_paths: Mapping[str, str], outputs: Files) -> None:
     stored = pa.Table.from_pandas(numbers, preserve_index=False)
     store.write_parquet(outputs["numbers"][0], stored, config=provenance["config"])
     if "tables" in outputs:
-        markup.write(propositions_table(study), outputs["tables"][0].removesuffix(".md"))
+        write_text(outputs["tables"][0], markup.markdown(propositions_table(study)))
+        write_text(outputs["tables"][1], markup.latex(propositions_table(study)))
         paper_figures.limits(study).save(outputs["limits"])
         paper_figures.mechanism(profiles.to_pandas()).save(outputs["mechanism"])
     if "reproduction" in outputs:

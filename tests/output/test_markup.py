@@ -39,7 +39,7 @@ def test_a_wide_table_continues_with_its_labels_and_loses_nothing():
     tex = latex(WIDE)
     assert tex.count(r"\begin{longtable}") > 1 and tex.count(r"\label{tab:wide:20::3bb:}") == 1
     assert all(tex.count(cell) == 1 for row in WIDE.rows for cell in row[3:])
-    assert "Model: first" in tex  # a label that gave way to the numbers
+    assert tex.count("first &") == tex.count(r"\begin{longtable}")
 
 
 def compiled(folder, name):
@@ -57,6 +57,18 @@ def test_any_letters_compile_alone(tmp_path):
     table = Table("λ Ж 生存 é ą 🙂 x" + "y" * 200, ["Ω"], lines, name="λ %#}")
     (tmp_path / "letters.tex").write_text(latex(table, TABLE), encoding="utf-8")
     assert "Overfull" not in compiled(tmp_path, "letters")
+
+
+@needs_latex
+def test_a_caption_in_any_letters_goes_into_the_list_of_tables(tmp_path):
+    table = Table("Gönen [ø] ą Ж 生 Ĉₓ", ["n"], [["1"]])
+    (tmp_path / "table.tex").write_text(latex(table), encoding="utf-8")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,longtable}"
+        r"\begin{document}\listoftables\input{table}\end{document}"
+    )
+    compiled(tmp_path, "paper")
+    assert r"G\"{o}nen" in (tmp_path / "paper.lot").read_text()
 
 
 @needs_latex
