@@ -70,8 +70,7 @@ def _table(table: "Table") -> str:
     # The list of tables is set before \deltacchar is defined.
     listed = re.sub(r"\\deltacchar\{.\}\{(\w+)\}", r"{[}U+\1{]}", text)
     caption = rf"\caption[{listed}]{{{text}}}\label{{tab:{key}}}"
-    # \hfuzz lets a word of wide letters reach into the gap between columns.
-    lines = [r"{\scriptsize\tabcolsep=0.3em \hfuzz=0.6em \LTcapwidth=\linewidth"]
+    lines = [r"{\scriptsize\tabcolsep=0.3em \LTcapwidth=\linewidth"]
     for columns in _parts(table):
         lines += _longtable(table, caption, columns)
         lines.append(r"\addtocounter{table}{-1}")  # every longtable takes a number
