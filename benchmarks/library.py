@@ -9,7 +9,7 @@ import pandas as pd
 import deltac
 from benchmarks import peers
 from benchmarks.timing import KINDS, SIZES, cohorts, ratio, seconds, shown
-from deltac.estimators.survival.methods import METHODS
+from deltac.estimators.survival.methods import SURVIVAL_METHODS
 from deltac.output.markup import Table
 
 DEFAULT = "ipcw_jackknife"
@@ -29,7 +29,7 @@ def _cases(sizes, subjects):
 def _warm_up():
     fast_cindex = peers.ONE_SCORE["fast-cindex"]
     fast_cindex(*cohorts(100, "tied", 20)[:3])()
-    for method in METHODS:
+    for method in SURVIVAL_METHODS:
         deltac.compare(*cohorts(7000, "tied", 20), method, draws=2)
 
 
@@ -37,13 +37,15 @@ def single_calls():
     _warm_up()
     rows = []
     for labels, _, samples in _cases([SIZES[0], *SIZES[2:]], 10_000):
-        ours = {m: seconds([_test(*sample, method=m) for sample in samples]) for m in METHODS}
+        ours = {
+            m: seconds([_test(*sample, method=m) for sample in samples]) for m in SURVIVAL_METHODS
+        }
         peer = seconds([peers.survival(*sample) for sample in samples])
         frame = pd.DataFrame(dict(zip(["time", "event", "x", "y"], samples[0], strict=True)))
         r = peers.r_seconds("concordancefit", frame.astype({"event": int}))
         times = map(shown, [*ours.values(), peer, r])
         rows.append([*labels, *times, ratio(min(peer, r or peer), ours[DEFAULT])])
-    header = [*LABELS, *METHODS, "survival", "R", "Default's lead"]
+    header = [*LABELS, *SURVIVAL_METHODS, "survival", "R", "Default's lead"]
     return Table("One call on two scores.", header, rows, 2)
 
 
@@ -51,11 +53,11 @@ def batches():
     _warm_up()
     rows = []
     for labels, batch, samples in _cases(SIZES[:2], 200_000):
-        ours = {m: seconds([_test(*batch, method=m)]) / len(samples) for m in METHODS}
+        ours = {m: seconds([_test(*batch, method=m)]) / len(samples) for m in SURVIVAL_METHODS}
         peer = seconds([peers.survival(*sample) for sample in samples])
         times = map(shown, [*ours.values(), peer])
         rows.append([*labels, *times, ratio(peer, ours[DEFAULT])])
-    header = [*LABELS, *METHODS, "survival", "Default's lead"]
+    header = [*LABELS, *SURVIVAL_METHODS, "survival", "Default's lead"]
     return Table("Per replicate, in batches of 200,000 subjects.", header, rows, 2)
 
 

@@ -6,19 +6,17 @@ from functools import cached_property
 from pathlib import Path
 
 import deltac
-from deltac.cohort.diagnosis import AucEvaluation
-from deltac.cohort.model_evaluation import ModelEvaluation
-from deltac.cohort.periods import Periods
-from deltac.cohort.report import Report
-from deltac.cohort.score_evaluation import ScoreEvaluation
-from deltac.cohort.subgroups import Subgroups
 from deltac.estimators.auc.results import Auc, AucComparison
-from deltac.estimators.survival.results import Comparison, Concordance, Estimand
+from deltac.estimators.estimand import Estimand
+from deltac.estimators.survival.results import Comparison, Concordance
+from deltac.evaluation.over_time import Periods
+from deltac.evaluation.report import Report
+from deltac.evaluation.subgroups import Subgroups
 
 FUNCTIONS = "evaluate compare_models evaluate_auc read_file compare concordance auc compare_auc"
 CLASSES = [
-    *(deltac.Evaluation, ScoreEvaluation, ModelEvaluation, AucEvaluation, Periods, Subgroups),
-    *(Report, Estimand, Comparison, Concordance, Auc, AucComparison, deltac.BadValueError),
+    *(deltac.Curves, deltac.Evaluation, Periods, Subgroups, Report, Estimand),
+    *(Comparison, Concordance, Auc, AucComparison, deltac.BadValueError),
 ]
 OPENING = """# API reference
 
@@ -59,7 +57,8 @@ def page():
         blocks += [f"## {kind.__name__}", markdown(kind.__doc__)]
         for name, member in vars(kind).items():
             is_attribute = isinstance(member, property | cached_property)
-            if name[0] != "_" and (is_attribute or inspect.isfunction(member)) and member.__doc__:
+            undocumented = name[0] == "_" or kind is deltac.Curves
+            if not undocumented and (is_attribute or inspect.isfunction(member)) and member.__doc__:
                 call = name if is_attribute else " ".join(signature(name, member).split())
                 blocks.append(f"**`{call}`** {markdown(member.__doc__)}")
     return "\n\n".join(blocks) + "\n"

@@ -47,3 +47,17 @@ registry = {
     "outcome": np.array(["stroke", "died", "censored"])[np.argmin([stroke, death, end], axis=0)],
 }
 pd.DataFrame(registry).round(3).to_csv(folder / "simulated_registry.csv", index=False)
+
+# Two models' predicted risks. The old one lacks the marker, and was made for a sicker population.
+n = 1500
+age, marker = rng.normal(size=(2, n))
+rate = 0.05 * np.exp(0.6 * age + 0.7 * marker)
+relapse, end = rng.exponential(1 / rate), np.minimum(rng.uniform(4, 9, n), rng.exponential(20, n))
+validation = {
+    "centre": rng.choice(list("ABCDEF"), n),
+    "years": np.minimum(relapse, end),
+    "relapse": (relapse <= end).astype(int),
+    "old_5y": 1 - np.exp(-5 * 0.08 * np.exp(0.75 * age)),
+    **{f"new_{years}y": 1 - np.exp(-years * rate) for years in (1, 3, 5)},
+}
+pd.DataFrame(validation).round(4).to_csv(folder / "simulated_validation.csv", index=False)

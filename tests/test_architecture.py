@@ -12,7 +12,7 @@ LAYERS = [
     "estimators",
     "files",
     "output",
-    "cohort",
+    "evaluation",
     "simulation",
     "study",
     "reporting",

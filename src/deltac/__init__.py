@@ -1,4 +1,4 @@
-"""Compare risk scores and models by C index or AUC, under censoring and real study designs."""
+"""Validate and compare risk scores and models, under censoring and real study designs."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -14,18 +14,20 @@ from deltac.errors import (
 )
 
 if TYPE_CHECKING:
-    from deltac.cohort.diagnosis import evaluate_auc
-    from deltac.cohort.evaluation import Evaluation
-    from deltac.cohort.models import compare_models
-    from deltac.cohort.survival import evaluate
     from deltac.estimators.auc.api import auc, compare_auc
+    from deltac.estimators.curves import Curves
     from deltac.estimators.survival.api import compare, concordance
+    from deltac.evaluation.diagnosis import evaluate_auc
+    from deltac.evaluation.evaluation import Evaluation
+    from deltac.evaluation.models import compare_models
+    from deltac.evaluation.survival import evaluate
     from deltac.files.read import read_file
     from deltac.study.datasets import draw_dataset
 
 __version__ = "0.3.0"
 __all__ = [
     "BadValueError",
+    "Curves",
     "DeltacError",
     "DirectionWarning",
     "Evaluation",
@@ -46,10 +48,11 @@ __all__ = [
 
 # Imported on first use, so that `deltac --help` does not wait for numba.
 _HOMES = {
-    "evaluate": "cohort.survival",
-    "compare_models": "cohort.models",
-    "evaluate_auc": "cohort.diagnosis",
-    "Evaluation": "cohort.evaluation",
+    "evaluate": "evaluation.survival",
+    "compare_models": "evaluation.models",
+    "evaluate_auc": "evaluation.diagnosis",
+    "Evaluation": "evaluation.evaluation",
+    "Curves": "estimators.curves",
     "compare": "estimators.survival.api",
     "concordance": "estimators.survival.api",
     "auc": "estimators.auc.api",

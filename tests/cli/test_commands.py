@@ -8,9 +8,8 @@ import pytest
 from pytest import approx
 
 import deltac
-from deltac.estimators.inference import holm
-from deltac.estimators.names import AUC_METHODS
-from deltac.estimators.names import SURVIVAL_METHODS as METHODS
+from deltac.estimators.names import DIAGNOSTIC_LABELS
+from deltac.estimators.names import SURVIVAL_LABELS as METHODS
 from tests.conftest import DATA, ROOT
 
 COHORT, SCREENING = (
@@ -40,7 +39,8 @@ def test_json_holds_the_librarys_attributes(deltac_says, method):
 def test_three_scores_get_holms_adjustment(deltac_says):
     tests = deltac_says(*COMPARE, "weak_marker", "--json")["comparisons"]
     assert [test["y"] for test in tests] == ["late_marker", "weak_marker"]
-    assert [test["pvalue_holm"] for test in tests] == holm([test["pvalue"] for test in tests])
+    smaller, larger = sorted(test["pvalue"] for test in tests)
+    assert sorted(test["pvalue_holm"] for test in tests) == [2 * smaller, max(2 * smaller, larger)]
     assert "Holm" in deltac_says(*COMPARE, "weak_marker")
 
 
@@ -71,7 +71,7 @@ def test_names_stay_text_in_the_terminal_and_the_figure(deltac_says, tmp_path):
     assert "_[red]a%&amp;|&lt;=$\\x$" in (tmp_path / "a.svg").read_text()
 
 
-@pytest.mark.parametrize("method", AUC_METHODS)
+@pytest.mark.parametrize("method", DIAGNOSTIC_LABELS)
 @pytest.mark.parametrize(
     "option, column", [("probability",) * 2, ("strata", "stratum"), ("covariates", "probability")]
 )
@@ -122,7 +122,7 @@ def test_init_overwrites_nothing(deltac_says, tmp_path):
 
 
 def test_help_names_every_method_and_loads_nothing_heavy(deltac_says, capsys):
-    for command, methods in ("compare", METHODS), ("auc", AUC_METHODS):
+    for command, methods in ("compare", METHODS), ("auc", DIAGNOSTIC_LABELS):
         with pytest.raises(SystemExit):
             deltac_says(command, "--help")
         printed = capsys.readouterr().out

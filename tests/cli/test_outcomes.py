@@ -8,9 +8,8 @@ from pytest import approx
 
 import deltac
 from deltac import InputError
-from deltac.cohort.data import Data, Roles
 from deltac.errors import ConfigError
-from deltac.estimators.arguments import Arguments
+from deltac.estimators.survival.cohort import CENSORED
 from deltac.estimators.survival.misshapen import refuse_copies
 from deltac.simulation.survival.cohort import cohort_rows
 from tests.cli.trial import (
@@ -152,8 +151,7 @@ def test_any_number_of_copies(copies, step, on_top):
 def test_copies_that_are_declared():
     stacked = pd.concat([D.assign(imp=k) for k in range(3)])
     assert of_table(stacked, cluster="id") == CLEAN
-    subjects = Roles("days", "died", imputation="imp").read(Data(stacked), {}, "raise", Arguments())
-    assert subjects.outcome.time.shape == (1, 600)
+    assert of_table(stacked, imputation="imp") == CLEAN
 
 
 def test_a_table_of_frequencies_is_no_stack():
@@ -170,7 +168,7 @@ def test_ties_by_chance_or_by_matching_are_no_copies():
         paired = np.append(time, rng.random(300).repeat(2)), np.append(censored, [True] * 600)
         for outcome in [(time, censored), paired][: 1 + (values == 500 and n < 3000)]:
             try:
-                refuse_copies(*outcome, None)
+                refuse_copies(outcome[0], outcome[1] * np.uint8(CENSORED), None)
             except InputError:
                 refused += 1
     assert refused == 0

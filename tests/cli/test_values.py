@@ -12,8 +12,6 @@ from pytest import approx
 
 import deltac
 from deltac import InputError
-from deltac.cohort.data import Data, Roles
-from deltac.estimators.arguments import Arguments
 from tests.cli.trial import (
     CLEAN,
     DATED,
@@ -156,10 +154,12 @@ def test_labelled_codes_are_categories(file, column):
 
 def test_the_categories_are_named(written):
     cohort = D.assign(stage=D.group.replace(3, "2b"), site=D.site.mask(D.id == 1, "left out"))
-    roles = Roles("days", "died", censoring_covariates=["a", "stage", "site"])
-    data = Data(cohort.assign(a=D.a.mask(D.id == 1)))
-    found = roles.read(data, {}, "omit", Arguments()).categories
-    assert found == {"stage": ["1", "2", "2b"], "site": sorted(set(D.site))}
+    data, covariates = cohort.assign(a=D.a.mask(D.id == 1)), ["a", "stage", "site"]
+    ev = deltac.evaluate(
+        data, "days", "died", "b", censoring_covariates=covariates, nan_policy="omit"
+    )
+    sites = ", ".join(sorted(set(D.site)))
+    assert f"Taken as categories: stage (1, 2, 2b); site ({sites})." in ev.notes
     path = written(cohort.assign(died=D.died.mask(GAP)))
     notes = printed("auc", path, truth="died", scores="a", covariates=["stage", "b"])["notes"]
     assert "Taken as categories: stage (1, 2, 2b)." in notes

@@ -8,9 +8,10 @@ from scipy.optimize import root
 from scipy.special import expit
 
 import deltac
-from deltac.estimators.auc.accuracy import roc_curve
 from deltac.estimators.auc.placements import class_weights, place
 from deltac.estimators.auc.sample import TwoPhase, read_sample
+from deltac.estimators.auc.verified import Verified
+from deltac.estimators.measures.accuracy import roc_curve
 from deltac.simulation.auc import UNIFORMS, two_phase_clusters
 from tests import brute_force as brute
 from tests.conftest import DATA
@@ -26,7 +27,7 @@ METHODS = ["cluster_jackknife", "cluster", "independent"]
 
 def terms(design):
     sample = read_sample(D.truth, {"x": D.x, "y": D.y}, design)
-    units, scores = sample.verified_units()
+    units, scores = sample.units, list(sample.verified_scores().values())
     return sample, *(place(units, class_weights(units), score) for score in scores)
 
 
@@ -258,8 +259,8 @@ def test_a_perfect_score_keeps_an_interval(method):
 
 def test_the_area_under_the_weighted_curve_is_the_auc():
     sample, x, _ = terms(TwoPhase(D.cluster, D.probability))
-    units, scores = sample.verified_units()
-    _, sensitivity, specificity = roc_curve(units, scores[0])
+    units, scores = sample.units, list(sample.verified_scores().values())
+    _, sensitivity, specificity = roc_curve(Verified(units, sample.sampling), scores[0])
     assert np.trapezoid([0, *sensitivity], [0, *(1 - specificity)]) == approx(x.auc[0])
 
 

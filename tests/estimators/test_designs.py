@@ -11,7 +11,10 @@ from pytest import approx
 from scipy.stats import chi2
 
 import deltac
-from deltac.estimators.survival.api import periods
+from deltac.estimators.survival.asking import read_request
+from deltac.estimators.survival.batches import Replicates
+from deltac.estimators.survival.methods import read_method
+from deltac.estimators.survival.reading import Roles, read_cohort
 from tests import brute_force as brute
 from tests.conftest import DATA
 
@@ -288,7 +291,11 @@ def test_periods_equal_a_literal_jackknife():
     assert ours.table.se.tolist() == approx(np.sqrt(np.diag(covariance)))
     assert ours.pvalue_any == approx(chi2.sf(values @ np.linalg.solve(covariance, values), 3))
     assert ours.pvalue_change == approx(chi2.sf(change, 2))
-    assert periods([time], event, x, y, 5).pvalue_change[0] == ours.pvalue_change
+    batch = read_cohort(Roles([time], event), {"x": x, "y": y})
+    tests = Replicates(batch).period_tests(
+        read_request(batch, read_method("ipcw_jackknife"), "c", [5])
+    )
+    assert tests["pvalue_change"][0] == approx(chi2.sf(change, 2))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pytest import approx
 import deltac
 from deltac import InputError, NoComparablePairsError, NoVarianceError
 from deltac.estimators.inference import holm
-from deltac.estimators.survival.methods import METHODS
+from deltac.estimators.survival.methods import SURVIVAL_METHODS
 from tests import brute_force as brute
 from tests.conftest import ROOT
 
@@ -20,7 +20,7 @@ rng = np.random.default_rng(0)
 TIME = rng.integers(0, 30, 60).astype(float)
 EVENT = rng.random(60) < 0.7
 X, Y = np.round(rng.normal(-TIME, 8)), np.round(rng.normal(-TIME, 20))
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", SURVIVAL_METHODS)
 
 
 def numbers(result):
@@ -179,7 +179,9 @@ def test_no_comparable_pairs(method, time, event, horizon):
 def test_time_zero_equal_times_and_a_tie_at_the_last_time(method, time):
     four_levels = np.digitize(X, [-25, -15, -5])
     result = deltac.compare(time, EVENT, four_levels, Y, method, None)
-    assert result.delta == approx(brute.delta(time, EVENT, four_levels, Y, METHODS[method].ipcw))
+    assert result.delta == approx(
+        brute.delta(time, EVENT, four_levels, Y, SURVIVAL_METHODS[method].ipcw)
+    )
     assert 0 < result.pvalue < 1
 
 

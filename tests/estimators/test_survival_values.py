@@ -1,6 +1,6 @@
 """The fast C indices and variances against R and against their definitions."""
 
-from unittest.mock import patch
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from scipy.stats import kendalltau
 
 import deltac
 from deltac.estimators.sorting import sort_rows
-from deltac.estimators.survival.frame import Frame
-from deltac.estimators.survival.methods import METHODS, Settings
-from deltac.estimators.survival.subjects import Design, read_subjects
+from deltac.estimators.survival.methods import SURVIVAL_METHODS
+from deltac.estimators.survival.pairs import Scope, sum_pairs
+from deltac.estimators.survival.prepared import Prepared
+from deltac.estimators.survival.reading import Roles, read_cohort
 from deltac.estimators.survival.variance import disagreement
 from deltac.estimators.survival.variance.pairwise import h_sums
 from deltac.estimators.survival.variance.refit import perturbed_cox
@@ -42,8 +43,8 @@ def cohorts(draw, smallest=4, largest=40, with_pairs=True):
 
 
 def pairs_of(time, event, *scores):
-    subjects = read_subjects(time, event, dict(enumerate(scores)), Design(), "raise")
-    return Frame(subjects.outcome, subjects.scores, Settings()).c_pairs
+    prepared = Prepared(read_cohort(Roles(time, event), dict(enumerate(scores))))
+    return sum_pairs(prepared, Scope(prepared.timeline.event, prepared.ranks_at(np.inf)))
 
 
 def as_batch(cohort, method, horizon=None, **options):
@@ -99,14 +100,16 @@ def test_kang_equals_its_definition(cohort, horizon):
         assert ours.se[0] == 0
 
 
-@given(cohorts(largest=400), st.sampled_from([disagreement.by_bit_sets, disagreement.by_splits]))
+@given(
+    cohorts(largest=400),
+    st.sampled_from([disagreement.by_bit_sets, partial(disagreement.by_splits, smallest=8)]),
+)
 def test_both_dominance_counts_equal_the_pairs(cohort, count):
     time, event, x, y = cohort
     pairs = pairs_of(*cohort)
-    ordered = pairs.cohort.timeline
+    ordered = pairs.prepared.timeline
     squares = brute.comparable(time, event) * (brute.agreement(x) - brute.agreement(y)) ** 2
-    with patch.object(disagreement, "_SMALLEST_SPLIT", 8):
-        ours = count(*pairs.cohort.ranks, ordered.block_end, pairs.weight)[0]
+    ours = count(*pairs.scope.ranks, ordered.block_end, pairs.weight)[0]
     assert np.array_equal(ours, squares.sum(1)[ordered.order[0]])
 
 
@@ -178,13 +181,13 @@ def test_refit_cox_adds_the_variance_of_a_change_of_sign(name):
 @pytest.mark.parametrize("name", CASES)
 def test_cox_z_equals_a_direct_maximisation(name):
     time, event, x, _ = case(name)
-    ours = perturbed_cox(pairs_of(time, event).cohort.timeline, x[None])[0][0]
+    ours = perturbed_cox(pairs_of(time, event).prepared.timeline, x[None])[0][0]
     assert ndtr(-ours) == approx(ndtr(-brute.cox(*case(name)[:3])[0]), rel=1e-4, abs=1e-12)
 
 
 def test_a_score_with_no_cox_estimate_never_changes_sign():
     time = np.arange(30.0)
-    ordered = pairs_of(time, time >= 0).cohort.timeline
+    ordered = pairs_of(time, time >= 0).prepared.timeline
     for score in -time, 0 * time:
         assert perturbed_cox(ordered, score[None])[0][0] == np.inf
 
@@ -199,7 +202,7 @@ def test_bootstrap_equals_literal_resampling(name):
     assert ours.se == approx(np.std(deltas, ddof=1))
 
 
-@given(cohorts(smallest=10), st.sampled_from(list(METHODS)))
+@given(cohorts(smallest=10), st.sampled_from(list(SURVIVAL_METHODS)))
 def test_identities(cohort, method):
     time, event, x, y = cohort
     untouched = [column.copy() for column in cohort]
@@ -217,17 +220,17 @@ def test_identities(cohort, method):
     assert all(map(np.array_equal, cohort, untouched))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SURVIVAL_METHODS)
 @given(cohorts(smallest=2, largest=6, with_pairs=False), st.sampled_from([None, 0, 0.5]))
 def test_the_smallest_cohorts_give_the_definition_or_fail(method, cohort, horizon):
     options = {"horizon": horizon, "draws": 20, "refit_cox": method == "ipcw_perturbation"}
     ours = as_batch(cohort, method, **options)
-    delta = brute.delta(*cohort, METHODS[method].ipcw, horizon)
+    delta = brute.delta(*cohort, SURVIVAL_METHODS[method].ipcw, horizon)
     assert ours.delta[0] == approx(delta, nan_ok=True)
     assert ours.failed[0] or 0 < ours.pvalue[0] <= 1
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SURVIVAL_METHODS)
 def test_one_score_is_a_comparison_with_a_constant(method):
     time, event, x, _ = case("heavy_ties")
     one, two = (
@@ -237,7 +240,7 @@ def test_one_score_is_a_comparison_with_a_constant(method):
     assert (one.c, one.se, two.c_y) == approx((two.c_x, two.se, 0.5))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SURVIVAL_METHODS)
 def test_a_batch_equals_its_rows_to_the_bit(method):
     rng = np.random.default_rng(2)
     time, x, y = rng.random((3, 70, 300))
@@ -290,7 +293,7 @@ def test_deep_trees_and_splits_agree_with_kendall_and_the_jackknife():
     assert kang.se == approx(jackknife.se, rel=1e-4)  # they differ by O(1/n)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SURVIVAL_METHODS)
 @pytest.mark.parametrize("shape", [(60_000,), (150, 500)])
 def test_any_number_of_workers_gives_the_same_numbers(method, shape):
     time, x, y, chance = np.random.default_rng(5).random((4, *shape))

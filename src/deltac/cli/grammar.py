@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from deltac import __version__
-from deltac.estimators.names import AUC_METHODS, SURVIVAL_METHODS
+from deltac.estimators.names import DIAGNOSTIC_LABELS, PANELS, SURVIVAL_LABELS, SWITCHES
 
 COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 COLUMNS: dict[str, Any] = COLUMN | {"nargs": "+", "action": "extend"}
@@ -16,7 +16,7 @@ FLAG: dict[str, Any] = {"action": "store_const", "const": True}
 
 
 def parser() -> ArgumentParser:
-    top = ArgumentParser("deltac", description="Compare C indices or AUCs of risk scores.")
+    top = ArgumentParser("deltac", description="Validate and compare risk scores and models.")
     top.add_argument("--version", action="version", version=f"deltac {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
@@ -52,15 +52,40 @@ def _compare(command: ArgumentParser) -> None:
     add("--event-value", metavar="V", help="the value or label that marks an event")
     add("--competing", nargs="+", metavar="V", help="those that mark a competing event")
 
-    group = command.add_argument_group("what to compare")
-    add = group.add_mutually_exclusive_group(required=True).add_argument
-    add("--scores", **COLUMNS, help="fixed scores")
-    add("--model", type=_model, action="append", metavar="NAME=A,B", help="a Cox model; repeat it")
-    add = group.add_argument
+    add = command.add_argument_group("what to compare").add_argument
+    add("--scores", **COLUMNS, help="fixed scores, or predicted risks by the horizon")
+    add(
+        "--curves",
+        **NAMED,
+        metavar="NAME=A,B",
+        help="a model's risks by each of --times; repeat it",
+    )
+    add("--times", type=float, nargs="+", metavar="T", help="of those columns")
+    add("--model", **NAMED, metavar="NAME=A,B",
+        help="a Cox model of these, or of 'age + cr(bmi, df=3)'; repeat it")  # fmt: skip
     _higher(add, "risk (default) or survival")
-    add("--folds", **COUNT, help="of the models' cross-validation (default: 5)")
+
+    add = command.add_argument_group("analysis").add_argument
+    _measure(add, "c (default), auc")
+    add("--horizon", type=_horizon, nargs="+", action="extend", metavar="H",
+        help="times, auto (the default for IPCW) or none")  # fmt: skip
+    _method(add, SURVIVAL_LABELS)
+    add("--periods", **FLAG, help="the difference early, midway and late, and whether it changes")
+    add("--integrated", **FLAG, help="the mean Brier score over the horizons")
+    add("--workers", **COUNT, default=-1, help="threads (default: every core, on large inputs)")
+
+    add = command.add_argument_group("fitted models").add_argument
+    add(
+        "--folds",
+        type=_folds,
+        metavar="N",
+        help="their number (default: 5), or a column of your own",
+    )
     add("--repeats", **COUNT, help="of the split (default: until the result is steady)")
     add("--validate", **FILE, help="compare the models on this cohort instead")
+    add("--fit-until", type=float, metavar="T", help="censor the follow-up here for the fitting")
+    add("--predictions", **FILE, help="write each row's out-of-fold risks (.csv)")
+    add("--seed", **COUNT, help="of the splits, or of a method's draws (default: 0)")
 
     add = command.add_argument_group("design").add_argument
     add("--weights", **COLUMN, help="sampling weights")
@@ -73,19 +98,13 @@ def _compare(command: ArgumentParser) -> None:
         help="for the strata; by default the small ones share one")  # fmt: skip
     add("--censoring-covariates", **COLUMNS, help="for a Cox model of censoring")
 
-    add = command.add_argument_group("analysis").add_argument
-    add("--measure", choices=["c", "auc"], help="C index up to the horizon (default), or AUC at it")
-    add("--horizon", type=_horizon, nargs="+", action="extend", metavar="H",
-        help="times, auto (the default for IPCW) or none")  # fmt: skip
-    _method(add, SURVIVAL_METHODS)
-    add("--periods", **FLAG, help="the difference early, midway and late, and whether it changes")
-    add("--by", **COLUMN, help="results in each subgroup, and tests between them")
+    _output(command)
+
+    add = command.add_argument_group("options of single methods").add_argument
     add("--draws", **COUNT, help="perturbations or bootstrap resamples (default: 1000)")
-    add("--seed", **COUNT, help="of the draws or the splits (default: 0)")
-    add("--refit-cox", **FLAG, help="in the perturbation, also perturb a Cox model of each score")
-    add("--lagged-hazard", **FLAG, help="in the perturbation, follow R's survC1")
-    add("--workers", **COUNT, default=-1, help="threads (default: every core, on large inputs)")
-    _output(command, "estimates and differences against the horizon")
+    for method, switches in SWITCHES.items():
+        for name, purpose in switches.items():
+            add(f"--{name.replace('_', '-')}", **FLAG, help=f"{method}: {purpose}")
 
 
 def _auc(command: ArgumentParser) -> None:
@@ -96,15 +115,14 @@ def _auc(command: ArgumentParser) -> None:
     add("--scores", required=True, **COLUMNS, help="the tests' results")
     _higher(add, "disease (default) or health")
     add("--cluster", **COLUMN, help="the subject to whom each row belongs")
-    _method(add, AUC_METHODS)
-    add("--cutoffs", type=_cutoff, nargs="+", action="extend", metavar="[SCORE=]X",
-        help="give sensitivity, specificity and predictive values at these")  # fmt: skip
+    _method(add, DIAGNOSTIC_LABELS)
+    _measure(add, "auc (default)")
     add = command.add_argument_group("verification").add_mutually_exclusive_group().add_argument
     add("--probability", **COLUMN, help="known probability of being verified")
     add("--strata", **COLUMNS, help="estimate that probability within these strata")
     add("--covariates", **COLUMNS, help="or by logistic regression on these")
     add("--complete-case", **FLAG, help="use verified rows alone, which may be biased")
-    _output(command, "the ROC curves")
+    _output(command)
 
 
 def _file(command: ArgumentParser) -> Callable[..., Any]:
@@ -118,24 +136,44 @@ def _file(command: ArgumentParser) -> Callable[..., Any]:
     return add
 
 
-def _output(command: ArgumentParser, plotted: str) -> None:
+def _output(command: ArgumentParser) -> None:
     group = command.add_argument_group("output")
     add = group.add_mutually_exclusive_group().add_argument
     add("--reference", metavar="NAME", help="give each other score or model less this one")
     add("--pairs", choices=["first", "all"], default="first",
         help="compare the first with each other (default), or every pair")  # fmt: skip
     add = group.add_argument
+    add("--margin", type=float, metavar="M", help="test for non-inferiority within this, one-sided")
     add("--level", type=float, metavar="L", help="of the confidence intervals (default: 0.95)")
-    add("--digits", **COUNT, help="decimals shown (default: 4)")
+    add("--digits", **COUNT, help="decimals shown")
     add("--json", action="store_true", help="print one JSON object instead of tables")
     add("--output", **FILE, action="append", help="write the tables (.csv, .md, .tex or .xlsx)")
     add("--paragraph", **FLAG, help="add a methods paragraph with references")
-    add("--plot", **FILE, help=f"draw {plotted} (.png, .pdf or .svg)")
+    add("--plot", **FILE, help="draw what was asked for (.png, .pdf or .svg)")
+    add("--show", choices=PANELS, nargs="+", action="extend", metavar="PANEL",
+        help=f"or these: {', '.join(PANELS)}")  # fmt: skip
     add("--plot-data", **FILE, help="write the plotted values (.csv)")
     add("--xlabel", metavar="TEXT", help="for the figure")
     add("--ylabel", metavar="TEXT", help="for the figure")
     add("--sample-size", type=float, metavar="DELTA", help="plan a study to detect this difference")
     add("--power", type=float, metavar="P", help="with this power (default: 0.8)")
+
+
+def _measure(add: Callable[..., Any], of_ranks: str) -> None:
+    of_risks = "brier, scaled_brier, observed_expected, calibration_slope, net_benefit"
+    add(
+        "--measure", nargs="+", action="extend", metavar="M", help=f"{of_ranks}, {of_risks}; or all"
+    )
+    add(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="for the net benefit, the risk from which to treat",
+    )
+    add("--cutoffs", type=_cutoff, nargs="+", action="extend", metavar="[SCORE=]X",
+        help="give sensitivity, specificity and predictive values at these")  # fmt: skip
+    add("--by", **COLUMN, help="results in each subgroup, and tests between them")
+    add("--imputation", **COLUMN, help="numbers the copies in a stack of imputations, to pool them")
 
 
 def _method(add: Callable[..., Any], methods: Iterable[str]) -> None:
@@ -156,12 +194,18 @@ def _horizon(text: str) -> float | str | None:
         raise ArgumentTypeError(f"give a time such as 2.5, auto or none, not {text!r}") from None
 
 
-def _model(text: str) -> tuple[str, list[str]]:
-    name, _, covariates = text.partition("=")
-    names = [each.strip() for each in covariates.split(",")]
-    if not (name and all(names)):
-        raise ArgumentTypeError(f"write a name and its covariates, as base=age,sex, not {text!r}")
-    return name, names
+def _named(text: str) -> tuple[str, str]:
+    name, _, columns = text.partition("=")
+    if not (name.isprintable() and name and columns.strip()) or "(" in name:
+        raise ArgumentTypeError(f"write a name and its columns, as base=age,sex, not {text!r}")
+    return name, columns.strip()
+
+
+NAMED: dict[str, Any] = {"type": _named, "action": "append"}
+
+
+def _folds(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 def _cutoff(text: str) -> tuple[str, float | str]:

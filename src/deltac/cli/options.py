@@ -6,9 +6,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from deltac.cohort.evaluation import Evaluation
-from deltac.cohort.report import FIGURE_FORMATS, TABLE_FORMATS, check_output
 from deltac.errors import InputError, suggestion
+from deltac.evaluation.evaluation import Evaluation
+from deltac.evaluation.report import FIGURE_FORMATS, TABLE_FORMATS, check_output
 from deltac.output.sheets import write_csv
 
 
@@ -48,10 +48,13 @@ def check_outputs(arguments: Namespace, *inputs: Any) -> None:
     """Before any work is done."""
     if arguments.power is not None and arguments.sample_size is None:
         raise InputError("--power goes with --sample-size.")
+    if arguments.show and not (arguments.plot or arguments.plot_data):
+        raise InputError("--show goes with --plot or --plot-data.")
     outputs = [
         *((path, TABLE_FORMATS) for path in arguments.output or []),
         (arguments.plot, FIGURE_FORMATS),
         (arguments.plot_data, [".csv"]),
+        (getattr(arguments, "predictions", None), [".csv"]),
     ]
     for path, formats in outputs:
         if path:
@@ -61,16 +64,30 @@ def check_outputs(arguments: Namespace, *inputs: Any) -> None:
         raise InputError("Two outputs have the same name. Rename one.")
 
 
-def deliver(evaluation: Evaluation, arguments: Namespace, **more: Any) -> None:
+def cutoffs(arguments: Namespace, scores: Sequence[str]) -> dict[str, list[float | str]] | None:
+    """By score, from `1` for all of them and `b=0.5` for one."""
+    found: dict[str, list[float | str]] = {}
+    for name, value in arguments.cutoffs or []:
+        for score in [name] if name else scores:
+            found.setdefault(score, []).append(value)
+    return found or None
+
+
+def deliver(evaluation: Evaluation, arguments: Namespace) -> None:
     which = picked(arguments, "reference", "pairs")
-    shown = picked(arguments, "digits", "sample_size", "power", "paragraph")
-    report = evaluation.report(**which, **shown, **more)
+    shown = picked(
+        arguments, "digits", "sample_size", "power", "paragraph", "margin", "periods", "integrated"
+    )
+    report = evaluation.report(**which, **shown, cutoffs=cutoffs(arguments, evaluation.scores))
     text = json.dumps(report.to_dict(), indent=2) if arguments.json else str(report)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding), flush=True)
     for path in arguments.output or []:
         report.save(path)
+    which["show"] = arguments.show
+    if "periods" in shown and not arguments.show and not (arguments.by or arguments.model):
+        which["show"] = ["horizon", "periods"]
     if arguments.plot:
         evaluation.plot(arguments.plot, **which, **picked(arguments, "xlabel", "ylabel"))
     if arguments.plot_data:
-        write_csv(arguments.plot_data, evaluation.plot_data(**which))
+        write_csv(arguments.plot_data, evaluation.plot_data(**which | {"show": arguments.show}))

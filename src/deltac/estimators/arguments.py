@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from deltac.errors import BadValueError, InputError, option
 from deltac.estimators import inputs
 from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.curves import Curves
 from deltac.estimators.spelling import are_categories, number_or_word
 
 MAX_COVARIATES = 100
@@ -34,7 +35,7 @@ class Arguments:
         self.shapes[name] = array.shape
         if gaps is not None and gaps.any():
             self.gaps[name] = gaps
-        if hasattr(getattr(given, "index", None), "equals"):
+        if given is not array and hasattr(getattr(given, "index", None), "equals"):
             self._indexes[name] = given.index
         return array
 
@@ -44,13 +45,23 @@ class Arguments:
         complete = inputs.refuse_outside(name, array, low, high, why)
         return self.add(name, given, array, None if complete else np.isnan(array))
 
-    def scores(self, given: Mapping[str, Any]) -> list[Floats]:
+    def amounts(self, name: str, given: Any, array: Floats, kind: str) -> Floats:
+        why = f"{kind} must be finite and not negative."
+        return self.numbers(name, given, array, 0.0, inputs.LARGEST, why)
+
+    def scores(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Arrays, or `Curves`."""
         if len(given) > MAX_SCORES:
             raise InputError(f"There are {len(given):,} scores; the limit is {MAX_SCORES}.")
-        return [
-            self.numbers(name, values, inputs.as_scores(name, values), -np.inf, np.inf)
-            for name, values in given.items()
-        ]
+        found: dict[str, Any] = {}
+        for name, values in given.items():
+            if isinstance(values, Curves):
+                self.add(name, values, values.risk[0], np.isnan(values.risk.sum(axis=0)))
+                found[name] = values
+            else:
+                array = inputs.as_scores(name, values)
+                found[name] = self.numbers(name, values, array, -np.inf, np.inf)
+        return found
 
     def labels(self, name: str, given: Any, identifiers: bool = False) -> inputs.Labelled:
         labelled = inputs.as_labels(name, given, identifiers)
@@ -89,8 +100,32 @@ class Arguments:
         found = {}
         for name, (codes, labels) in self._categories.items():
             kept = codes if used is None else np.where(used, codes, -1)
-            found[name] = [inputs.shown_value(labels[k]) for k in _levels(kept[kept >= 0], labels)]
+            found[name] = [
+                inputs.shown_value(labels[k]) for k in levels_of(kept[kept >= 0], labels)
+            ]
         return found
+
+    def missing(self) -> dict[str, int]:
+        return {name: int(gaps.sum()) for name, gaps in self.gaps.items()}
+
+    def forgive(self, rows: Flags) -> None:
+        """These rows need none of the values that have been read so far."""
+        self.gaps = {k: gaps & ~rows for k, gaps in self.gaps.items() if (gaps & ~rows).any()}
+
+    @property
+    def batch(self) -> bool:
+        return any(len(shape) == 2 for shape in self.shapes.values())
+
+    def common_shape(self) -> tuple[tuple[int, int], bool]:
+        """Replicates × rows, and whether any argument came so."""
+        first, *others = set(self.shapes.values())
+        if len(first) == 1 and not others:
+            return (1, first[0]), False
+        self.check_lengths()
+        replicates = {shape[0] for shape in self.shapes.values() if len(shape) == 2} - {1}
+        if len(replicates) > 1:
+            raise InputError("The arguments hold different numbers of replicates.")
+        return (max(replicates, default=1), first[-1]), True
 
     def check_lengths(self) -> None:
         if len({shape[-1] for shape in self.shapes.values()}) > 1:
@@ -102,7 +137,6 @@ class Arguments:
     def complete_rows(self, nan_policy: str) -> Flags | None:
         """Who has every value, or None if all do. Raises unless the caller asked to omit."""
         inputs.check_choice("nan_policy", nan_policy, ("raise", "omit"))
-        self.check_lengths()
         self._check_order()
         missing: Any = np.False_
         for name, gaps in self.gaps.items():
@@ -134,7 +168,7 @@ def _holds_categories(name: str, values: Any) -> bool:
     return are_categories([isinstance(number_or_word(each), str) for each in labels], codes.size)
 
 
-def _levels(codes: NDArray[Any], labels: NDArray[Any]) -> list[int]:
+def levels_of(codes: NDArray[Any], labels: NDArray[Any]) -> list[int]:
     return sorted(np.flatnonzero(np.bincount(codes)), key=lambda code: str(labels[code]))
 
 
@@ -169,7 +203,7 @@ def design_matrix(covariates: Mapping[str, Covariate]) -> tuple[list[str], Float
         if labels is None:
             terms.append((name, values))
             continue
-        levels = _levels(values, labels)
+        levels = levels_of(values, labels)
         if len(terms) + len(levels) - 1 > MAX_COVARIATES:
             raise InputError(
                 f"{name} has {len(levels):,} categories, and a model may have at most "

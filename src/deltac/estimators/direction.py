@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from deltac.errors import IN_COMMAND, DirectionWarning, InputError, option, suggestion
-from deltac.estimators.arrays import Floats
+from deltac.estimators.curves import Curves
 
 Higher: TypeAlias = str | Sequence[str] | Mapping[str, str]
 SURVIVAL_WORDS = {"risk": "higher risk", "survival": "longer survival"}
@@ -20,6 +20,8 @@ class Directions(NamedTuple):
     @classmethod
     def read(cls, higher: Higher, names: Sequence[str], words: Mapping[str, str]) -> "Directions":
         """From one word for all scores, a word for each, or a mapping of those that differ."""
+        if isinstance(higher, str) and higher in _SYNONYMS:
+            return cls(dict.fromkeys(names, bool(_SYNONYMS[higher])), words)
         given: list[Any]
         if isinstance(higher, Mapping):
             for name in higher:
@@ -38,18 +40,26 @@ class Directions(NamedTuple):
                 raise InputError(f"{option('higher', word)} is unknown. {suggestion(word, words)}")
         return cls({n: bool(_SYNONYMS[w]) for n, w in zip(names, given, strict=True)}, words)
 
-    def as_risks(self, scores: Sequence[Floats]) -> list[Floats]:
-        turned = self.protective.values()
-        return [-score if turn else score for score, turn in zip(scores, turned, strict=True)]
+    def as_risks(self, scores: dict[str, Any]) -> dict[str, Any]:
+        """Negated, which keeps every rank. A probability is then its complement less 1."""
+        if not any(self.protective.values()):
+            return scores
+        for name, score in scores.items():
+            if self.protective[name] and isinstance(score, Curves):
+                raise InputError(f"{option('higher')} cannot turn {name}: Curves know their way.")
+        return {name: -each if self.protective[name] else each for name, each in scores.items()}
 
     def advice(
         self, measure: str, estimates: Sequence[float], size: float, fixed: Sequence[str] = ()
     ) -> list[str]:
         """For each index two standard errors below ½, were it the mean of `size` uniforms."""
+        least = 0.5 - 2 / (12 * size) ** 0.5
+        if min(estimates) >= least:
+            return []
         low = {
             name: estimate
             for name, estimate in zip(self.protective, estimates, strict=True)
-            if estimate < 0.5 - 2 / (12 * size) ** 0.5 and name not in fixed
+            if estimate < least and name not in fixed
         }
         if not low:
             return []

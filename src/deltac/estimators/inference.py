@@ -1,14 +1,14 @@
 """From an estimate and its variance to tests and intervals. Shared by C indices and AUCs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, expit, fdtrc, logit, stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from deltac.errors import InputError, NoVarianceError
 from deltac.estimators.arrays import Floats, Number
+from deltac.estimators.once import once
 
 
 class Interval(NamedTuple):
@@ -22,34 +22,7 @@ def tail_of(level: float) -> float:
     return (1 - level) / 2
 
 
-def logit_interval(
-    estimate: Number, se: Number, df: Number, pairs: Number, level: float
-) -> Interval:
-    """An interval for a probability, symmetric on the logit scale.
-
-    At exactly 0 or 1 the standard error says nothing. There the interval is the exact binomial one
-    for as many trials as the sample has `pairs` that share no subject.
-
-    A few events can all have one level of a coarse score, and so hide how events vary. A t interval
-    therefore uses at least the error, √(C(1 − C))/`pairs`, that one more unit would add if it could
-    be wholly right or wholly wrong.
-    """
-    tail = tail_of(level)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        spread = np.multiply(estimate, 1 - estimate)
-        constant = (se == 0) & (estimate == 0.5)
-        least = np.where(np.isfinite(df) & ~constant, np.sqrt(spread) / pairs, 0)
-        margin = -stdtrit(df, tail) * np.maximum(se, least) / spread
-        low, high = expit(logit(estimate) - margin), expit(logit(estimate) + margin)
-        reach = tail ** np.divide(1, pairs)
-    top, bottom = estimate >= 1, estimate <= 0
-    return Interval(
-        np.where(top, reach, np.where(bottom, 0.0, low))[()],
-        np.where(top, 1.0, np.where(bottom, 1 - reach, high))[()],
-    )
-
-
-@dataclass(frozen=True)
+@dataclass
 class Difference:
     """A difference, and the two-sided test that it is zero.
 
@@ -60,29 +33,31 @@ class Difference:
     delta: Number
     se: Number
     df: Number
+    widest: float  # that the difference can be
 
     @property
     def failed(self) -> Number:
         return np.logical_not((self.se > 0) | (self.se == 0) & (self.delta == 0))
 
-    @cached_property
+    @property
     def statistic(self) -> Number:
         if isinstance(self.se, float):  # a single test that failed has raised already
             return self.delta / self.se if self.se else 0.0
         untestable = np.where(self.failed, np.nan, 0.0)
         return np.divide(self.delta, self.se, out=untestable, where=self.se > 0)
 
-    @cached_property
+    @once
     def pvalue(self) -> Number:
         return 2 * stdtr(self.df, -abs(self.statistic))
 
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval:
-        """delta ± a quantile of the test's own law × se, kept within [−1, 1]."""
+        """delta ± a quantile of the test's own law × se, kept within what is possible."""
         margin = -stdtrit(self.df, tail_of(confidence_level)) * self.se
         margin = np.where(self.failed, np.nan, margin)
-        return Interval(np.maximum(self.delta - margin, -1), np.minimum(self.delta + margin, 1))
+        low, high = self.delta - margin, self.delta + margin
+        return Interval(np.maximum(low, -self.widest), np.minimum(high, self.widest))
 
-    @cached_property
+    @once
     def _interval(self) -> Interval:
         return self.confidence_interval()
 

@@ -8,13 +8,21 @@ import numba
 from deltac.estimators.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use. Division by zero gives inf or NaN, as in numpy."""
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
     dispatcher._cache = KernelCache(function, options)  # where cache=True would put numba's own
     return dispatcher
+
+
+def inner_kernel(function: Function) -> Function:
+    """One that only other kernels call. It compiles sooner, as Python needs no way into it."""
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
+    return compiled
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:

@@ -24,6 +24,7 @@ from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 from deltac.atomic import replacing
+from deltac.errors import IN_COMMAND
 from deltac.fingerprint import digest, source_digest
 
 FOLDERS_KEPT = 8
@@ -48,6 +49,11 @@ def _prune(root: Path) -> None:
     folders = sorted(root.glob(_PREFIX + "[0-9a-f]" * 16), key=os.path.getmtime, reverse=True)
     for folder in folders[FOLDERS_KEPT:]:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@cache
+def _announce() -> None:
+    print("deltac: compiling for this machine, which takes some seconds once.", file=sys.stderr)
 
 
 def _checksum(file: Path, code: bytes) -> bytes:
@@ -82,6 +88,8 @@ class KernelCache(NullCache):
             checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
             if checksum == _checksum(file, code):
                 return CompileResult._rebuild(target_context, *pickle.loads(code))
+        if IN_COMMAND.get():
+            _announce()
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:

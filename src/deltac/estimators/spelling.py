@@ -52,3 +52,8 @@ def are_categories(is_word: Sequence[bool] | np.ndarray, rows: int) -> bool:
     words, distinct = np.count_nonzero(is_word), len(is_word)
     few = distinct <= min(FEW_LEVELS, rows / 2)
     return bool(words > 0 and (few or 2 * words >= distinct))
+
+
+def natural_order(label: object) -> tuple[bool, float | str]:
+    """A key that sorts numbers by size, and then words."""
+    return isinstance(number_or_word(label), str), number_or_word(label)

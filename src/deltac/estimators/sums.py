@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.arrays import Floats
 from deltac.estimators.jit import summing_kernel
 
 
@@ -21,28 +21,11 @@ def row_dot(a: Floats, b: Floats) -> Floats:
 
 
 @summing_kernel
-def row_sums(values: Floats) -> Floats:
-    sums = np.empty(len(values))
-    for row in range(len(values)):
-        total = 0.0
-        for k in range(values.shape[1]):
-            total += values[row, k]
-        sums[row] = total
-    return sums
-
-
-@summing_kernel
-def masked(values: Floats, kept: Flags) -> tuple[Floats, Floats]:
-    """The values with zeros where they are not kept, and each row's sum of those."""
-    rows, n = values.shape
-    product, sums = np.empty((rows, n)), np.empty(rows)
-    for row in range(rows):
-        total = 0.0
-        for k in range(n):
-            product[row, k] = values[row, k] if kept[row, k] else 0.0
-            total += product[row, k]
-        sums[row] = total
-    return product, sums
+def total_of(values: Floats) -> float:
+    total = 0.0
+    for k in range(len(values)):
+        total += values[k]
+    return total
 
 
 def group_sums(group: NDArray[np.integer], values: Floats, groups: int = 0) -> Floats:

@@ -1,17 +1,17 @@
 """From each unit's contribution to k estimates, the variance of any one or of any difference."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from deltac.estimators.arrays import Floats
-from deltac.estimators.jit import summing_kernel
+from deltac.estimators.jit import kernel, summing_kernel
 from deltac.estimators.sums import row_dot
 
-Contrast: TypeAlias = tuple[int, ...]  # (a,) is score a's estimate; (a, b) is that less score b's
+# (a,) is score a's estimate, (a, b) is that less score b's, and (a, b, c, d) is (a, b) less (c, d).
+Contrast: TypeAlias = tuple[int, ...]
 
 # Below this a variance is rounding error: the estimates lie in [−1, 1] and carry about 16 digits.
 _ZERO_VARIANCE = 1e-28
@@ -30,10 +30,29 @@ class Uncertainty(NamedTuple):
     @property
     def se(self) -> Floats:
         """Zero for a variance within rounding of zero, NaN for a negative one."""
-        variance = self.variance
-        return np.sqrt(
-            np.where(variance > -_ZERO_VARIANCE, variance * (variance > _ZERO_VARIANCE), np.nan)
-        )
+        return _standard_errors(self.variance)
+
+
+@kernel
+def _standard_errors(variance: Floats) -> Floats:
+    se = np.empty(len(variance))
+    for row in range(len(variance)):
+        se[row] = 0.0 if abs(variance[row]) <= _ZERO_VARIANCE else np.sqrt(variance[row])
+    return se
+
+
+def limited(uncertainty: Uncertainty, most_df: Floats) -> Uncertainty:
+    """With at most so many degrees of freedom for a t law, and no variance where that is NaN."""
+    return Uncertainty(*_limited(*uncertainty, most_df))
+
+
+@kernel
+def _limited(variance: Floats, df: Floats, most_df: Floats) -> tuple[Floats, Floats]:
+    kept, fewer = np.empty(len(df)), np.empty(len(df))
+    for row in range(len(df)):
+        kept[row] = np.nan if np.isnan(most_df[row]) else variance[row]
+        fewer[row] = df[row] if df[row] == np.inf else np.minimum(df[row], most_df[row])
+    return kept, fewer
 
 
 class Errors(Protocol):
@@ -43,39 +62,67 @@ class Errors(Protocol):
 
 
 def contrasted(per_score: Sequence[Floats] | Floats, contrast: Contrast) -> Floats:
+    if len(contrast) == 4:
+        return contrasted(per_score, contrast[:2]) - contrasted(per_score, contrast[2:])
     first = per_score[contrast[0]]
     return first if len(contrast) == 1 else first - per_score[contrast[1]]
 
 
-def covariance_matrix(errors: Errors, scores: int) -> Floats:
-    """For a batch of one. Cov(a, b) = (Var a + Var b − Var(a − b))/2 serves every method."""
-    pairs = list(combinations(range(scores), 2))
-    variances = [each.variance[0] for each in errors([*((a,) for a in range(scores)), *pairs])]
-    matrix = np.diag(variances[:scores])
-    for (a, b), variance in zip(pairs, variances[scores:], strict=True):
-        matrix[a, b] = matrix[b, a] = (variances[a] + variances[b] - variance) / 2
+def singles(scores: int) -> list[Contrast]:
+    return [(k,) for k in range(scores)]
+
+
+def covariances(errors: Errors, contrasts: Sequence[Contrast]) -> Floats:
+    """Replicates × q × q. Cov(a, b) = (Var a + Var b − Var(a − b))/2 serves every method."""
+    count, pairs = len(contrasts), list(combinations(range(len(contrasts)), 2))
+    found = errors([*contrasts, *(contrasts[a] + contrasts[b] for a, b in pairs)])
+    variances = np.array([each.variance for each in found])
+    matrix = np.zeros((variances.shape[1], count, count))
+    matrix[:, range(count), range(count)] = variances[:count].T
+    for (a, b), variance in zip(pairs, variances[count:], strict=True):
+        matrix[:, a, b] = matrix[:, b, a] = (variances[a] + variances[b] - variance) / 2
     return matrix
 
 
-@dataclass(frozen=True)
-class Jackknife:
-    """For each score, replicates × units: how the estimate changes without that unit."""
+def no_errors(contrasts: Sequence[Contrast]) -> list[Uncertainty]:
+    return [Uncertainty.normal(np.zeros(1))] * len(contrasts)
 
-    contributions: Sequence[Floats]
+
+class Jackknife(NamedTuple):
+    """Scores × replicates × units: how the estimate changes without that unit."""
+
+    contributions: Floats
 
     def __call__(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
         return [jackknife(contrasted(self.contributions, contrast)) for contrast in contrasts]
 
 
-@dataclass(frozen=True)
-class Derivatives:
-    """For each score, replicates × units: the estimate's derivative in that unit's case weight."""
+class Derivatives(NamedTuple):
+    """Scores × replicates × units: the estimate's derivative in that unit's case weight."""
 
-    contributions: Sequence[Floats]
+    contributions: Floats
 
     def __call__(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
         slopes = (contrasted(self.contributions, contrast) for contrast in contrasts)
         return [Uncertainty.normal(row_dot(each, each)) for each in slopes]
+
+
+class Remembered:
+    """Some methods take as long over a variance as over the fit, so none is found twice."""
+
+    def __init__(self, errors: Errors | None, known: Mapping[Contrast, Uncertainty]) -> None:
+        self._errors = errors  # None if no other contrast will be asked for
+        self._known = {_either_way(contrast): each for contrast, each in known.items()}
+
+    def __call__(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
+        keys = list(map(_either_way, contrasts))
+        if self._errors and (new := [key for key in dict.fromkeys(keys) if key not in self._known]):
+            self._known.update(zip(new, self._errors(new), strict=True))
+        return [self._known[key] for key in keys]
+
+
+def _either_way(contrast: Contrast) -> Contrast:
+    return min(contrast, contrast[::-1])
 
 
 def jackknife(left_out: Floats) -> Uncertainty:

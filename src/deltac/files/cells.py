@@ -28,6 +28,12 @@ class FileError(InputError):
     """The rest of a message that starts with the file's name."""
 
 
+class NoColumnError(FileError):
+    def __init__(self, message: str, column: str = "", titles: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.column, self.titles = column, titles
+
+
 def decode(content: bytes) -> str:
     fitting = from_bytes(content, cp_isolation=_ENCODINGS, threshold=np.inf)
     return str(min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=""))
@@ -53,7 +59,7 @@ def find_columns(titles: Sequence[str], wanted: Sequence[str]) -> dict[str, int]
         found = found or [k for k, title in enumerate(titles) if folded(title) == folded(name)]
         if not found:
             shown = [" ".join(title.split())[:40] for title in titles if title.strip()]
-            raise FileError(f" has no column {name!r}. {suggestion(name, shown)}")
+            raise NoColumnError(f" has no column {name!r}. {suggestion(name, shown)}", name, titles)
         if len(found) > 1:
             raise FileError(f" has {len(found)} columns named {name!r}. Rename one.")
         positions[name] = found[0]

@@ -92,7 +92,8 @@ def read_file(
                     is_identifier = name in identifiers and name not in either
                     columns[name] = pd.Series(as_categories(cells[name], is_identifier))
     except FileError as error:
-        raise InputError(f"{path}{error}") from None
+        error.args = (f"{path}{error}",)
+        raise error from None
     except BadCellError as error:
         if folded(error.value) == folded(error.argument):
             raise InputError(f"{path}, row {error.row} repeats the header. Remove it.") from None

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any, NamedTuple
 
-from deltac.estimators.names import SURVIVAL_METHODS
+from deltac.estimators.names import SURVIVAL_LABELS
 from deltac.reporting import words
 from deltac.reporting.terms import Terms
 from deltac.reporting.words import known, plain
@@ -91,4 +91,4 @@ def index_of(row: Row) -> str:
 
 def is_harrell(row: Row) -> bool:
     method = row["method"].partition("(")[0]  # its options follow
-    return method in SURVIVAL_METHODS and method.startswith("harrell")
+    return method in SURVIVAL_LABELS and method.startswith("harrell")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from deltac.estimators.arrays import Floats
-from deltac.estimators.names import AUC_METHODS
+from deltac.estimators.names import DIAGNOSTIC_LABELS
 from deltac.simulation.cells import Cell, Columns, Truth, wanted_difference
 from deltac.simulation.kinds import ACCURACIES, Batch, Kind, Method
 from deltac.simulation.models import normal_pair, require
@@ -109,35 +109,46 @@ def _verified_units(batch: Batch) -> Columns:
 
 
 def _estimate(batch: Batch, variance: str, weighted: bool = True) -> Columns:
-    from deltac.estimators.auc.methods import METHODS, AucFit  # these load numba
+    from deltac.estimators.auc.methods import DIAGNOSTIC_METHODS, AucErrors  # these load numba
     from deltac.estimators.auc.placements import Units
-    from deltac.estimators.inference import Difference, logit_interval
+    from deltac.estimators.inference import Difference
+    from deltac.estimators.scales import LOGIT
 
-    method, data = METHODS[variance], batch.once("units", lambda: _verified_units(batch))
+    method, data = DIAGNOSTIC_METHODS[variance], batch.once("units", lambda: _verified_units(batch))
     weight = 1 / data["probability"] if weighted else np.isfinite(data["probability"]) * 1.0
     units = Units(data["diseased"], data["cluster"], weight, batch.cell.n)
-    units = units if method.clustered else units.each_alone()
+    units = units if method.serves_designs else units.each_alone()
     fit = batch.once(
-        (weighted, method.clustered), lambda: AucFit.of(units, [data["x"], data["y"]], method)
+        (weighted, method.serves_designs),
+        lambda: AucErrors.of(units, [data["x"], data["y"]], method),
     )._replace(method=method)
-    (x, y), (of_x, of_delta) = fit.estimates, fit.errors([(0,), (0, 1)])
-    test, se_x = Difference(x - y, of_delta.se, of_delta.df), of_x.se
+    (x, y), (of_x, of_delta) = fit.estimates, fit([(0,), (0, 1)])
+    test, se_x = Difference(x - y, of_delta.se, of_delta.df, 1.0), of_x.se
     columns = {name: getattr(test, name) for name in ("delta", "se", "df", "pvalue")}
-    columns |= logit_interval(x, se_x, of_x.df, fit.counts.disjoint_pairs, 0.95)._asdict()
+    columns |= LOGIT.interval(x, se_x, of_x.df, fit.counts.disjoint_pairs, 0.95)._asdict()
     accuracy = _accuracy_covered(batch, units, data["x"]) if variance == "cluster_jackknife" else {}
     return columns | accuracy | {"c_x": x, "c_y": y, "se_x": se_x}
 
 
 def _accuracy_covered(batch: Batch, units: Any, x: Floats) -> Columns:
     """At the cut-off halfway between the classes' means, where both shares are truly equal."""
-    from deltac.estimators.auc.accuracy import accuracy
+    from deltac.estimators.auc.methods import KNOWN
+    from deltac.estimators.auc.verified import Verified
+    from deltac.estimators.measures import MEASURES
+    from deltac.estimators.measures.accuracy import accuracy
+    from deltac.estimators.scales import LOGIT
 
     cutoff = NormalDist().inv_cdf(batch.truth["true_c_x"]) / 2**0.5
-    truth, shares = NormalDist().cdf(cutoff), accuracy(units, x >= cutoff, names=ACCURACIES)
-    return {
-        f"{name}_covered": np.where(np.isnan(low), np.nan, (low <= truth) & (truth <= high))
-        for name, (*_, low, high) in shares.items()
-    }
+    truth, known, covered = NormalDist().cdf(cutoff), Verified(units, KNOWN), {}
+    shares = (accuracy(known, x >= cutoff, name) for name in ACCURACIES)
+    fit = known.fit(MEASURES["auc"], shares, jackknife=True)
+    for k, name in enumerate(ACCURACIES):
+        (error,) = fit.errors([(k,)])
+        low, high = LOGIT.interval(fit.estimates[k], error.se, error.df, fit.trials[k], 0.95)
+        covered[f"{name}_covered"] = np.where(
+            np.isnan(low), np.nan, (low <= truth) & (truth <= high)
+        )
+    return covered
 
 
 def tidy(units: Columns) -> Columns:
@@ -167,12 +178,12 @@ _C_COLUMNS = "{}_x", "{}_y", "{}_x_mcse", "{}_y_mcse", "true_{}_x", "true_{}_y"
 
 AUC = Kind(
     name="auc",
-    sources=("estimators/auc/*.py",),
+    sources=("estimators/**/*.py",),
     size_key="clusters",
     own_keys=frozenset({"clusters"}),
     measure="auc",
     models={"two_phase_clusters": two_phase_clusters},
-    methods={name: _method(label, name) for name, label in AUC_METHODS.items()}
+    methods={name: _method(label, name) for name, label in DIAGNOSTIC_LABELS.items()}
     | {"complete_case": _method("Complete cases, cluster variance", "cluster", weighted=False)},
     nanoseconds_to_draw=60,
     batch_size=1 << 14,

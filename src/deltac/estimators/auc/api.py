@@ -4,11 +4,13 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from deltac.estimators.auc.analysis import AucAnalysis
+from deltac.estimators.auc.asking import direction_advice, read_request, require_result
 from deltac.estimators.auc.results import Auc, AucComparison
-from deltac.estimators.auc.sample import TwoPhase, read_sample
+from deltac.estimators.auc.sample import Sample, TwoPhase, read_sample
 from deltac.estimators.direction import Higher, warn
+from deltac.estimators.fit import Fit
 from deltac.estimators.inference import require_testable
+from deltac.estimators.uncertainty import singles
 
 
 def auc(
@@ -61,10 +63,10 @@ def auc(
         Wu Y. J Biopharm Stat 2021, doi:10.1080/10543406.2021.2009501.
     """
     design = TwoPhase(cluster, probability, strata, covariates, complete_case)
-    sample = read_sample(truth, {"score": score}, design, truth_value, nan_policy)
-    analysis = AucAnalysis.of(sample, ["score"], higher, method)
-    warn(analysis.advice())
-    return analysis.aucs[0]
+    sample = read_sample(truth, {"score": score}, design, truth_value, nan_policy, higher)
+    _, (result,), advice = _fit(sample, method)
+    warn(advice)
+    return result
 
 
 def compare_auc(
@@ -93,11 +95,21 @@ def compare_auc(
         0.046, p = 0.41
     """
     design = TwoPhase(cluster, probability, strata, covariates, complete_case)
-    sample = read_sample(truth, {"x": x, "y": y}, design, truth_value, nan_policy)
-    analysis = AucAnalysis.of(sample, ["x", "y"], higher, method)
-    (first, second), (difference,) = analysis.aucs, analysis.fit.errors([(0, 1)])
-    se, df = difference.se.item(), difference.df.item()
-    result = AucComparison(first.auc - second.auc, se, df, first, second)
-    require_testable(result.delta, result.se)
-    warn(analysis.advice())
-    return result
+    sample = read_sample(truth, {"x": x, "y": y}, design, truth_value, nan_policy, higher)
+    fit, (first, second), advice = _fit(sample, method)
+    se, df = fit.se_and_df([(0, 1)])[:, 0].tolist()
+    require_testable(first.auc - second.auc, se)
+    warn(advice)
+    return AucComparison(first.auc - second.auc, se, df, 1.0, first, second)
+
+
+def _fit(sample: Sample, method: str) -> tuple[Fit, list[Auc], list[str]]:
+    sample, request = read_request(sample, method)
+    fit = request.measures[0].fit_diagnosis(sample, request)
+    se, df = fit.se_and_df(singles(len(fit.estimates)))
+    require_result(sample, se.max())
+    aucs = [
+        Auc(*numbers, method, *sample.clusters, int(fit.trials[0]))
+        for numbers in zip(fit.estimates[:, 0].tolist(), se.tolist(), df.tolist(), strict=True)
+    ]
+    return fit, aucs, direction_advice(sample, request, [fit])

@@ -1,7 +1,7 @@
-"""The variances of an AUC or of a difference, and the one path by which they meet a batch."""
+"""The variances of an AUC or of a difference."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from deltac.estimators.arrays import Floats
 from deltac.estimators.auc.placements import ClassWeights, Placements, Units, class_weights, place
 from deltac.estimators.auc.sampling import Verification
 from deltac.estimators.jit import kernel
-from deltac.estimators.uncertainty import Contrast, Uncertainty, contrasted, jackknife
+from deltac.estimators.request import Method
+from deltac.estimators.uncertainty import Contrast, Uncertainty, contrasted, jackknife, no_errors
 
 KNOWN = Verification(np.empty(0), np.empty(0, np.bool_))
 
@@ -72,31 +73,26 @@ def _deletions(a: Floats, b: Floats, own: Floats, w1: Floats, w0: Floats) -> Flo
     return changes
 
 
-class AucMethod(NamedTuple):
-    uncertainty: Callable[[Placements, ClassWeights, Counts, Verification], Uncertainty]
-    clustered: bool = True
-
-
-METHODS = {
-    "cluster_jackknife": AucMethod(cluster_jackknife),
-    "cluster": AucMethod(wu),
-    "independent": AucMethod(wu, clustered=False),
+DIAGNOSTIC_METHODS = {
+    "cluster_jackknife": Method("cluster_jackknife", cluster_jackknife, jackknife=True),
+    "cluster": Method("cluster", wu),
+    "independent": Method("independent", wu, serves_designs=False),  # it ignores the clusters
 }
 
 
-class AucFit(NamedTuple):
-    """One fit for k scores: each one's AUC, and each cluster's contribution to it."""
+class AucErrors(NamedTuple):
+    """Each score's AUC and each cluster's part in it, from which a method finds any variance."""
 
     terms: list[Placements]
     classes: ClassWeights
     counts: Counts
-    method: AucMethod
+    method: Method
     sampling: Verification
 
     @classmethod
     def of(
-        cls, units: Units, scores: list[Floats], method: AucMethod, sampling: Verification = KNOWN
-    ) -> "AucFit":
+        cls, units: Units, scores: Iterable[Any], method: Method, sampling: Verification = KNOWN
+    ) -> "AucErrors":
         classes = class_weights(units)
         ill, well = classes.diseased > 0, classes.healthy > 0
         counts = Counts(*(np.count_nonzero(has, axis=1) for has in (ill, well, ill | well)))
@@ -106,7 +102,13 @@ class AucFit(NamedTuple):
     def estimates(self) -> Floats:
         return np.array([each.auc for each in self.terms])
 
-    def errors(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
+    @property
+    def contributions(self) -> Floats:
+        return np.array([self.sampling.adjust(each.a + each.b) for each in self.terms])
+
+    def __call__(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
+        if (variance := self.method.variance) is None:
+            return no_errors(contrasts)
         fields = list(zip(*self.terms, strict=True))
         terms = (Placements(*(contrasted(each, c) for each in fields)) for c in contrasts)
-        return [self.method.uncertainty(t, self.classes, self.counts, self.sampling) for t in terms]
+        return [variance(each, self.classes, self.counts, self.sampling) for each in terms]

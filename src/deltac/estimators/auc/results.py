@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from deltac.estimators.inference import Difference, Interval, logit_interval
+from deltac.estimators.inference import Difference, Interval
+from deltac.estimators.scales import LOGIT
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ class Auc:
 
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval:
         """Symmetric on the logit scale, so that it stays within [0, 1]."""
-        return logit_interval(self.auc, self.se, self.df, self.disjoint_pairs, confidence_level)
+        return LOGIT.interval(self.auc, self.se, self.df, self.disjoint_pairs, confidence_level)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class AucComparison(Difference):
     """Two scores' AUCs, whole in `x` and `y`, and the test of delta = auc_x − auc_y."""
 

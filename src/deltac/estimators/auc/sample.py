@@ -1,6 +1,7 @@
 """Check a two-phase sample, and work out each cluster's probability of being verified."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from deltac.errors import BadValueError, InputError, option
 from deltac.estimators import inputs
-from deltac.estimators.arguments import Arguments, design_matrix, several
-from deltac.estimators.arrays import Floats
+from deltac.estimators.arguments import Arguments, Covariate, design_matrix, several
+from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.auc.placements import Units
 from deltac.estimators.auc.sampling import Logistic, Stratified, Verification
+from deltac.estimators.curves import Curves
+from deltac.estimators.direction import DISEASE_WORDS, Directions, Higher
+from deltac.estimators.estimand import DiagnosticEstimand
+from deltac.estimators.fit import Fit
+from deltac.estimators.once import once
+from deltac.estimators.request import Request
+from deltac.estimators.risks import risks_by
 from deltac.estimators.vocabulary import refuse_reversed
 
 
@@ -25,31 +33,83 @@ class TwoPhase(NamedTuple):
     complete_case: bool = False
 
 
-class Sample(NamedTuple):
-    """Every array has an entry for each first-phase unit."""
+@dataclass
+class Sample:
+    """The arrays have an entry for each first-phase unit."""
 
     truth: Floats  # NaN if unverified
-    scores: list[Floats]
+    predictions: dict[str, Floats]  # turned, if need be, so that higher means disease
     cluster: NDArray[np.intp]
     sampling: Verification
+    directions: Directions
+    clustered: bool
+    weighted: bool
     missing: dict[str, int]  # rows left out, by column
     categories: dict[str, list[str]]  # levels, by covariate
+    subgroup: Covariate | None = None
+    cluster_numbers: NDArray[np.intp] | None = None  # in the sample that this is a part of
+
+    def __post_init__(self) -> None:
+        self.clusters = len(self.sampling.verified), int(self.sampling.verified.sum())
 
     def unclustered(self) -> "Sample":
         each_alone = np.arange(len(self.truth))
-        return self._replace(cluster=each_alone, sampling=self.sampling.by_unit(self.cluster))
+        alone = replace(self, cluster=each_alone, sampling=self.sampling.by_unit(self.cluster))
+        alone.clusters = self.clusters
+        return alone
 
-    def verified_units(self) -> tuple[Units, list[Floats]]:
-        """As a batch of one."""
-        kept = slice(None) if self.sampling.verified.all() else np.flatnonzero(self.truth >= 0)
-        cluster, probability = self.cluster[kept], self.sampling.probability
-        units = Units(
-            (self.truth[kept] == 1)[None],
+    def within(self, rows: Flags) -> "Sample":
+        """Estimated probabilities stay those of the whole sample, so all its clusters stay too."""
+        predictions = {name: each[rows] for name, each in self.predictions.items()}
+        part = replace(
+            self,
+            truth=self.truth[rows],
+            predictions=predictions,
+            cluster=self.cluster[rows],
+            subgroup=None,
+        )
+        _require_both_classes(part.truth)
+        numbers, renumbered = np.unique(part.cluster, return_inverse=True)
+        if type(self.sampling) is Verification:
+            own = self.sampling.by_unit(numbers)
+            return replace(part, cluster=renumbered, sampling=own, cluster_numbers=numbers)
+        part.clusters = len(numbers), int(self.sampling.verified[numbers].sum())
+        return part
+
+    @once
+    def _verified(self) -> Any:
+        return slice(None) if self.sampling.verified.all() else np.flatnonzero(self.truth >= 0)
+
+    @once
+    def units(self) -> Units:
+        """The verified ones, as a batch of one."""
+        cluster, probability = self.cluster[self._verified], self.sampling.probability
+        return Units(
+            (self.truth[self._verified] == 1)[None],
             cluster.astype(np.uint32)[None],
             1 / probability[cluster][None],
             len(probability),
         )
-        return units, [score[kept][None] for score in self.scores]
+
+    def verified_scores(self, needs: str = "ranks") -> dict[str, Any]:
+        scores = {name: each[self._verified][None] for name, each in self.predictions.items()}
+        return risks_by(np.inf, scores, self.directions) if needs == "risks" else scores
+
+    def described(self, fit: Fit, request: Request) -> Fit:
+        measure, diseased = fit.measure, self.units.diseased
+        estimand = DiagnosticEstimand(
+            request.method.name,
+            measure.name,
+            measure.label,
+            self.clustered,
+            self.weighted,
+            *self.clusters,
+            diseased.size,
+            int(diseased.sum()),
+        )
+        numbers = self.cluster_numbers
+        numbers = np.arange(self.units.clusters) if numbers is None else numbers
+        return fit._replace(estimand=estimand, units=numbers)
 
 
 def read_sample(
@@ -58,7 +118,9 @@ def read_sample(
     design: TwoPhase,
     truth_value: object = None,
     nan_policy: str = "raise",
+    higher: Higher = "disease",
     called: Mapping[str, str] = {},
+    by: Any = None,
 ) -> Sample:
     """`called` gives the user's name for an argument."""
     ways = "probability", "strata", "covariates"
@@ -80,7 +142,7 @@ def read_sample(
         _check_verification(design, int(unverified.sum()), len(status))
     columns.check_lengths()
     # Unverified rows count towards the first phase even without these values.
-    columns.gaps = {k: g & ~unverified for k, g in columns.gaps.items() if (g & ~unverified).any()}
+    columns.forgive(unverified)
 
     cluster = None
     if design.cluster is not None:
@@ -91,6 +153,10 @@ def read_sample(
         name["strata"], strata = ", ".join(given), columns.combined_labels(given)
     if covariates is not None:
         covariates = columns.covariates(several("covariates", covariates, len(status)))
+    subgroup = None if by is None else Covariate(*columns.labels(called["by"], by))
+    if any(isinstance(each, Curves) for each in results.values()):
+        raise InputError("Curves need follow-up times. See deltac.evaluate.")
+    columns.check_lengths()
     for argument, shape in columns.shapes.items():
         if len(shape) != 1:
             raise BadValueError(argument, f"must hold one value per unit, not shape {shape}.")
@@ -119,9 +185,19 @@ def read_sample(
         }
         sampling = Logistic.fit(verified, design_matrix(shared)[1].T)
     codes = np.arange(len(status)) if cluster is None else cluster.codes
-    missing = {key: int(gaps.sum()) for key, gaps in columns.gaps.items()}
-    results = [result[rows] for result in results]
-    return Sample(status, results, codes, sampling, missing, columns.categories(used))
+    directions = Directions.read(higher, list(results), DISEASE_WORDS)
+    return Sample(
+        status,
+        directions.as_risks({key: each[rows] for key, each in results.items()}),
+        codes,
+        sampling,
+        directions,
+        cluster is not None,
+        any(getattr(design, way) is not None for way in ways),
+        columns.missing(),
+        columns.categories(used),
+        subgroup and subgroup._replace(values=subgroup.values[rows]),
+    )
 
 
 def _of_rows(labelled: inputs.Labelled, rows: Any) -> inputs.Labelled:

@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from deltac.errors import InputError
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.logistic import fit_logistic, solve_information
 
 _NEVER_VERIFIED = 1e-8
 
@@ -68,7 +69,7 @@ class Logistic(Verification):
         spread = covariates.std(axis=0)
         scaled = (covariates - covariates.mean(axis=0)) / np.where(spread > 0, spread, 1)
         design = np.column_stack([np.ones(len(verified)), scaled])
-        probability = expit(_maximise_likelihood(design, verified))
+        probability = expit(design @ fit_logistic(design, verified))
         if probability.min() < _NEVER_VERIFIED:
             raise InputError(
                 "The covariates single out clusters with no chance of being verified, and no "
@@ -97,21 +98,4 @@ class Logistic(Verification):
 
 
 def _solve_information(x: Floats, pi: Floats, right: Floats) -> Floats:
-    """Least squares, because a fully verified group or a repeated covariate makes it singular."""
-    information = x.T @ (x * (pi * (1 - pi))[:, None])
-    return np.asarray(np.linalg.lstsq(information, right, rcond=1e-14)[0], np.float64)
-
-
-def _maximise_likelihood(design: Floats, verified: Flags) -> Floats:
-    """The fitted log odds, by Newton's method with step halving."""
-    sign, log_odds = np.where(verified, 1.0, -1.0), np.zeros(len(verified))
-    likelihood = log_expit(log_odds).sum()
-    for _ in range(100):
-        pi = expit(log_odds)
-        step = design @ _solve_information(design, pi, design.T @ (verified - pi))
-        if np.abs(expit(log_odds + step) - pi).max() < 1e-12:
-            break
-        while (better := log_expit(sign * (log_odds + step)).sum()) < likelihood * (1 + 1e-12):
-            step /= 2
-        log_odds, likelihood = log_odds + step, better
-    return log_odds
+    return solve_information(x, pi * (1 - pi), right)

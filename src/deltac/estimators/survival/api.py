@@ -1,28 +1,26 @@
 """`compare` and `concordance`: views, for arrays, of the fit that `evaluate` gives for a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from deltac.errors import InputError, NoComparablePairsError
-from deltac.estimators.arrays import Floats
+from deltac.errors import InputError
 from deltac.estimators.direction import Higher, warn
+from deltac.estimators.fit import Fit
 from deltac.estimators.inference import require_testable
-from deltac.estimators.survival.analysis import SurvivalAnalysis
-from deltac.estimators.survival.cautions import HARRELL, cautions, design_notes
-from deltac.estimators.survival.fit import Fitter
-from deltac.estimators.survival.follow_up import FollowUp
-from deltac.estimators.survival.frame import Fit
-from deltac.estimators.survival.methods import METHODS, Settings
-from deltac.estimators.survival.periods import PeriodTests, fit_periods, period_tests
+from deltac.estimators.request import Request
+from deltac.estimators.survival.asking import read_request
+from deltac.estimators.survival.batches import Replicates
+from deltac.estimators.survival.cautions import HARRELL, cautions, design_notes, direction_advice
+from deltac.estimators.survival.cohort import Cohort
+from deltac.estimators.survival.fitting import fit_measure, prepare, require_result, used_rows
+from deltac.estimators.survival.methods import read_method
+from deltac.estimators.survival.reading import Roles, read_cohort
 from deltac.estimators.survival.results import Comparison, Concordance
-from deltac.estimators.survival.subjects import Design, read_subjects
-from deltac.estimators.survival.variance import Resampling
-
-_MEASURED = ("horizon", "n", "censored", "since", "all_events", *FollowUp._fields)
+from deltac.estimators.survival.windows import find_window
+from deltac.estimators.uncertainty import Contrast
 
 
 def compare(
@@ -35,6 +33,7 @@ def compare(
     higher: Higher = "risk",
     *,
     measure: str = "c",
+    threshold: float | None = None,
     event_value: object = None,
     competing: object = None,
     weights: ArrayLike | None = None,
@@ -48,9 +47,8 @@ def compare(
     nan_policy: str = "raise",
     draws: int = 1000,
     seed: int = 0,
-    refit_cox: bool = False,
-    lagged_hazard: bool = False,
     workers: int = 1,
+    **switches: bool,
 ) -> Comparison:
     """Test whether two scores of the same subjects have the same C index.
 
@@ -88,16 +86,21 @@ def compare(
         Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ. Stat Med 2011;30:1105–1117.
         Kang L, Chen W, Petrick NA, Gallas BD. Stat Med 2015;34:685–703.
     """
-    design = Design(
-        event_value, competing, weights, strata, cluster, entry, censoring_covariates, unit
+    roles = Roles(
+        time, event, event_value, competing, weights, strata, cluster, entry,
+        censoring_covariates, unit,
+    )  # fmt: skip
+    cohort = read_cohort(roles, {"x": x, "y": y}, higher, nan_policy)
+    chosen = read_method(method, draws, seed, **switches)
+    request = read_request(
+        cohort, chosen, measure, [horizon], since, censoring_curve, workers, threshold=threshold
     )
-    subjects = read_subjects(time, event, {"x": x, "y": y}, design, nan_policy)
-    resampling = Resampling(draws, seed, refit_cox, lagged_hazard)
-    settings = Settings(method, measure, resampling, workers, since, censoring_curve)
-    analysis = SurvivalAnalysis.of(subjects, ["x", "y"], higher, settings, [horizon])
-    result, advice = _compared(analysis)
+    fit, (c_x, c_y, se, df), notes, advice = _fit(cohort, request, (0, 1))
+    if not cohort.reading.batch:
+        require_testable(c_x - c_y, se)
     warn(advice)
-    return result
+    widest = fit.measure.scale.widest_difference
+    return Comparison(c_x - c_y, se, df, widest, c_x, c_y, fit.estimand, notes)
 
 
 def concordance(
@@ -107,7 +110,24 @@ def concordance(
     method: str = "ipcw_jackknife",
     horizon: Any = "default",
     higher: Higher = "risk",
-    **options: Any,
+    *,
+    measure: str = "c",
+    threshold: float | None = None,
+    event_value: object = None,
+    competing: object = None,
+    weights: ArrayLike | None = None,
+    strata: Any = None,
+    cluster: ArrayLike | None = None,
+    entry: ArrayLike | None = None,
+    since: Any = "auto",
+    censoring_covariates: Any = None,
+    censoring_curve: str = "auto",
+    unit: str | None = None,
+    nan_policy: str = "raise",
+    draws: int = 1000,
+    seed: int = 0,
+    workers: int = 1,
+    **switches: bool,
 ) -> Concordance:
     """One score's C index and its standard error. Definitions and arguments are `compare`'s.
 
@@ -116,122 +136,50 @@ def concordance(
         >>> one.c
         0.75
     """
-    analysis = _analysis(time, event, {"score": score}, method, horizon, higher, **options)
-    (c, se, df), fields, advice = _fit(analysis, (0,))
-    warn(advice)
-    return Concordance(c, se, df, **fields)
-
-
-def periods(
-    time: ArrayLike,
-    event: ArrayLike,
-    x: ArrayLike,
-    y: ArrayLike,
-    horizon: Any = "auto",
-    higher: Higher = "risk",
-    **options: Any,
-) -> PeriodTests:
-    """The tests of `Evaluation.periods` for each replicate of a batch; NaN where there is none."""
-    analysis = _analysis(
-        time, event, {"x": x, "y": y}, "ipcw_jackknife", horizon, higher, **options
+    roles = Roles(
+        time, event, event_value, competing, weights, strata, cluster, entry,
+        censoring_covariates, unit,
+    )  # fmt: skip
+    cohort = read_cohort(roles, {"score": score}, higher, nan_policy)
+    chosen = read_method(method, draws, seed, **switches)
+    request = read_request(
+        cohort, chosen, measure, [horizon], since, censoring_curve, workers, threshold=threshold
     )
-    if analysis.settings.measure != "c":
-        raise InputError(
-            "Periods divide the pairs of a C index. For an AUC, give several horizons."
-        )
-
-    def tests(fitter: Fitter) -> PeriodTests:
-        if fitter.outcome.time.shape[1] < 2:
-            raise NoComparablePairsError
-        return period_tests(fit_periods(fitter, analysis.horizons[0]), (0, 1))
-
-    return PeriodTests(*analysis.over_replicates(tests, len(PeriodTests._fields)))
-
-
-def by_method(
-    time: ArrayLike, event: ArrayLike, x: ArrayLike, y: ArrayLike, horizon: Any, **options: Any
-) -> Callable[..., Comparison]:
-    """`compare` as a function of the method and its options, which sorts the batch only once."""
-    scores = {"x": x, "y": y}
-    first = _analysis(time, event, scores, "ipcw_jackknife", horizon, "risk", **options)
-    shared = first._replace(done={})
-
-    def compared(method: str, **resampling: Any) -> Comparison:
-        settings = first.settings._replace(method=method, resampling=Resampling(**resampling))
-        return _compared(shared._replace(settings=settings.checked(first.subjects)))[0]
-
-    return compared
-
-
-def _compared(analysis: SurvivalAnalysis) -> tuple[Comparison, list[str]]:
-    (c_x, c_y, se, df), fields, advice = _fit(analysis, (0, 1))
-    result = Comparison(delta=c_x - c_y, se=se, df=df, c_x=c_x, c_y=c_y, **fields)
-    if not analysis.subjects.batch:
-        require_testable(result.delta, result.se)
-    return result, advice
-
-
-def _analysis(
-    time: ArrayLike,
-    event: ArrayLike,
-    scores: dict[str, ArrayLike],
-    method: str,
-    horizon: Any,
-    higher: Higher,
-    *,
-    measure: str = "c",
-    nan_policy: str = "raise",
-    workers: int = 1,
-    since: Any = "auto",
-    censoring_curve: str = "auto",
-    **options: Any,
-) -> SurvivalAnalysis:
-    resampling = {name: options.pop(name) for name in Resampling._fields if name in options}
-    if unknown := options.keys() - set(Design._fields):
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    subjects = read_subjects(time, event, scores, Design(**options), nan_policy)
-    settings = Settings(method, measure, Resampling(**resampling), workers, since, censoring_curve)
-    return SurvivalAnalysis.of(subjects, list(scores), higher, settings, [horizon])
+    fit, (c, se, df), notes, advice = _fit(cohort, request, (0,))
+    warn(advice)
+    return Concordance(c, se, df, fit.trials, fit.measure.scale, fit.estimand, notes)
 
 
 def _fit(
-    analysis: SurvivalAnalysis, contrast: tuple[int, ...]
-) -> tuple[Any, dict[str, Any], list[str]]:
-    """The estimates with the contrast's se and df; the estimand; and advice on directions."""
-    (horizon,), own = analysis.horizons, len(contrast) + 2
+    cohort: Cohort, request: Request, contrast: Contrast
+) -> tuple[Fit, list[Any], Callable[[], list[str]], list[str]]:
+    """The fit; its estimates, with the contrast's se and df; its notes; advice on directions."""
+    if len(request.measures) > 1:
+        raise InputError("measure must be one name here; deltac.evaluate takes several.")
+    if cohort.reading.batch:
+        fit = Replicates(cohort).fit(request, [contrast])
+        (error,), biased = fit.errors([contrast]), not request.method.ipcw
+        notes = [HARRELL] if biased and fit.estimand.censored.any() else []
+        return fit, [*fit.estimates, error.se, error.df], notes.copy, []
 
-    def quantities(fitter: Fitter, fit: Fit | None = None) -> Sequence[Floats]:
-        fit = fit or fitter.at(horizon)
-        (uncertainty,) = fit.errors([contrast])
-        measured = analysis.measured(fitter, fit)
-        return [
-            *fit.estimates,
-            uncertainty.se,
-            uncertainty.df,
-            *map(measured.__getitem__, _MEASURED),
-        ]
-
-    values: Any
-    advice: list[str]
-    notes: Callable[[], list[str]]
-    if analysis.subjects.batch:
-        values, advice = analysis.over_replicates(quantities, own + len(_MEASURED)), []
-        biased = not METHODS[analysis.settings.method].ipcw and values[own + 2].any()
-        notes, numbers = partial(list, [HARRELL] * int(biased)), values[:own]
-    else:
-        fitter = analysis.fitter()
-        fit = fitter.at(horizon)
-        values = quantities(fitter, fit)
-        fitter.require(fit, horizon, values[own - 2])
-        notes, advice = partial(_notes, analysis, contrast), analysis.advice(fit)
-        numbers = np.concatenate(values[:own]).tolist()
-    fields = analysis.estimand(dict(zip(_MEASURED, values[own:], strict=True)), horizon)
-    return numbers, fields | {"find_notes": notes}, advice
+    cohort = used_rows(cohort)
+    prepared = prepare(cohort, request)
+    window = find_window(prepared, request, request.horizons[0])
+    fit = fit_measure(prepared, request.measures[0], window, request)
+    (error,) = fit.errors([contrast])
+    if fit.notes:
+        raise InputError(fit.notes[0])
+    require_result(cohort, fit, window, se := error.se.item())
+    advice = direction_advice(prepared, request, window, [fit])
+    numbers = [*fit.estimates[:, 0].tolist(), se, error.df.item()]
+    del prepared  # far larger than the copy that takes its place
+    return fit, numbers, partial(_notes, cohort.copy(), request, contrast), advice
 
 
-def _notes(analysis: SurvivalAnalysis, contrast: tuple[int, ...]) -> list[str]:
-    """Fits again, so that a result keeps only its input and not the far larger sorted cohort."""
-    quick = "ipcw_jackknife" if METHODS[analysis.settings.method].ipcw else "harrell_jackknife"
-    fitter = analysis.fitter()
-    fit, pairs = fitter.using(quick).at(analysis.horizons[0]), [contrast] * (len(contrast) - 1)
-    return [*design_notes(analysis.subjects, fitter), *cautions(fitter, fit, pairs)]
+def _notes(cohort: Cohort, request: Request, contrast: Contrast) -> list[str]:
+    """Fits again, so that a result keeps only its input."""
+    prepared, pairs = prepare(cohort, request), [contrast] if len(contrast) == 2 else []
+    window = find_window(prepared, request, request.horizons[0])
+    fit = fit_measure(prepared, request.measures[0], window, request.without_errors())
+    found = cautions(prepared, request, window, fit.estimand, pairs)
+    return [*design_notes(cohort, request), *found]

@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats
-from deltac.estimators.survival.outcome import CENSORED, COMPETING, EVENT, Outcome
-from deltac.estimators.survival.pairs import Scope, prepare, sum_pairs
-from deltac.estimators.survival.strata import ALWAYS_LARGE, shared_curves
+from deltac.estimators.survival.cohort import CENSORED, COMPETING, EVENT, Cohort
+from deltac.estimators.survival.controls import cases_by
+from deltac.estimators.survival.pairs import Scope, sum_pairs
+from deltac.estimators.survival.prepared import Prepared
+from deltac.estimators.survival.strata import ALWAYS_LARGE
+from deltac.estimators.survival.timeline import sort_times
 
 
 class PairsByEvent(NamedTuple):
@@ -35,20 +38,21 @@ def pairs_by_event(
         status[competing] = COMPETING
     if weights is not None:  # kernels divide by weights; these are far below any rounding error
         weights = np.maximum(weights, 1e-30 * weights.max())
-    everyone = Outcome(time, status, weights, strata, competing=competing is not None)
+    predictions = {str(k): np.asarray(score, np.float64) for k, score in enumerate(scores)}
+    everyone = Cohort(
+        time, status, predictions, weight=weights, stratum=strata, competing=competing is not None
+    )
     rows = []
     for row in range(len(time)):
-        outcome = everyone.take(slice(row, row + 1))
-        if ipcw and outcome.stratum is not None:
-            small = np.bincount(outcome.stratum[0]) < ALWAYS_LARGE
-            outcome = outcome._replace(curve=shared_curves(outcome.stratum, small))
-        own = [np.ascontiguousarray(score[row : row + 1], np.float64) for score in scores]
-        cohort = prepare(outcome, own, ipcw, workers=1, exact_times=not ipcw)
-        line = cohort.timeline
-        pairs = sum_pairs(
-            cohort, Scope(line.event) if auc_at is None else Scope.of_auc(cohort.censoring, auc_at)
-        )
-        concordant = [pairs.weight / 2 + signed for signed in pairs.signed]
+        cohort = everyone.take(slice(row, row + 1))
+        prepared = Prepared(cohort, ipcw)
+        prepared.sorted_times = sort_times(cohort, exact=not ipcw)
+        if ipcw and cohort.stratum is not None:
+            prepared = prepared.sharing(np.bincount(cohort.stratum[0]) < ALWAYS_LARGE)
+        line = prepared.timeline
+        counted = line.event if auc_at is None else cases_by(prepared.censoring, auc_at)
+        pairs = sum_pairs(prepared, Scope(counted, prepared.ranks_at(np.inf), auc_at))
+        concordant = pairs.weight / 2 + pairs.sums[:-1]
         rows.append([line.by_time(each)[0] for each in (line.time, pairs.weight, *concordant)])
     stacked = np.stack(rows, axis=1)
     return PairsByEvent(stacked[0], stacked[1], stacked[2:])

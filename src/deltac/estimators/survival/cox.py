@@ -24,17 +24,17 @@ class CoxFit(NamedTuple):
     fault: NDArray[np.intp]  # the term that has no finite estimate, or −1
     at_start: Flags  # whether it had no information from the start
 
-    def require(self, terms: Sequence[str], model: str, failures: str, fit: int = 0) -> None:
-        if self.fault[fit] < 0:
+    def require(self, terms: Sequence[str], model: str, failures: str) -> None:
+        if self.fault[0] < 0:
             return
-        term = terms[self.fault[fit]]
+        column, is_level, _ = terms[self.fault[0]].partition("=")
+        term = f"a level of {column}" if is_level else column
         cause = (
             f"is constant, or a combination of other covariates, among those at risk of {failures}"
-            if self.at_start[fit]
+            if self.at_start[0]
             else f"separates those with {failures} from the rest, so its coefficient is infinite"
         )
-        column, is_level, _ = term.partition("=")
-        fix = f"Merge the rare levels of {column}, or drop it." if is_level else "Drop it."
+        fix = "Merge its rare levels, or drop it." if is_level else "Drop it."
         raise FitError(f"{model} cannot be fitted: {term} {cause}. {fix}", column)
 
 
@@ -61,11 +61,12 @@ def fit_cox(
 
             slope, informations[rows] = slope[~back], information[~back]
             curvature, axes = _principal_axes(informations[rows])
-            flat = curvature[:, 0] <= least[rows]
-            if flat.any():
-                fault[rows[flat]], at_start[rows[flat]] = _culprit(axes[flat, :, 0]), count == 0
-            along = (axes * slope[:, :, None]).sum(axis=1) / curvature
-            step[rows] = np.where(flat[:, None], 0, (axes * along[:, None]).sum(axis=2))
+            flat = curvature <= least[rows, None]
+            if (new := flat[:, 0] & (fault[rows] < 0)).any():
+                fault[rows[new]], at_start[rows[new]] = _culprit(axes[new, :, 0]), count == 0
+            # Where the likelihood is flat the fit is at its limit, and the rest of it goes on.
+            along = np.where(flat, 0, (axes * slope[:, :, None]).sum(axis=1) / curvature)
+            step[rows] = (axes * along[:, None]).sum(axis=2)
             promised[rows] = (slope * step[rows]).sum(axis=1)
             beta[rows] += step[rows]
 
@@ -94,7 +95,7 @@ def _culprit(flat_direction: Floats) -> NDArray[np.intp]:
 def slope_and_information(
     sets: RiskSets, x: Floats, beta: Floats, fits: NDArray[np.intp]
 ) -> tuple[Floats, Floats]:
-    return slopes_and_informations(sets, x, fits, np.exp(_linear(x, beta, fits)))
+    return slopes_and_informations(sets, x, fits, np.exp(linear_predictors(x, beta, fits)))
 
 
 def log_likelihood(sets: RiskSets, linear: Floats) -> Floats:
@@ -125,7 +126,7 @@ def standardised(x: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _linear(x: Floats, beta: Floats, fits: NDArray[np.intp]) -> Floats:
+def linear_predictors(x: Floats, beta: Floats, fits: NDArray[np.intp]) -> Floats:
     linear = np.zeros((len(fits), x.shape[2]))
     for line, fit in enumerate(fits):
         for term in range(x.shape[1]):

@@ -1,146 +1,186 @@
-"""How far a cohort's follow-up reaches: the automatic horizon, and what a fit cannot see."""
+"""How much of a cohort stands behind an estimate, and what its follow-up cannot see."""
 
-from typing import NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 
-from deltac.estimators.arrays import Codes, Floats, Indices, Number
-from deltac.estimators.jit import kernel, summing_kernel
+from deltac.estimators.arrays import Codes, Flags, Floats, Indices
+from deltac.estimators.estimand import Estimand
+from deltac.estimators.jit import inner_kernel, summing_kernel
+from deltac.estimators.measure import Measure
+from deltac.estimators.request import Request, Window
 from deltac.estimators.survival.censoring import Censoring
-from deltac.estimators.survival.censoring.kaplan_meier import KaplanMeier
-from deltac.estimators.survival.outcome import CENSORED
-from deltac.estimators.survival.pairs import Pairs
+from deltac.estimators.survival.cohort import CENSORED, EVENT
+from deltac.estimators.survival.controls import FEWEST_CONTROLS, Controls
+from deltac.estimators.survival.prepared import Prepared
 from deltac.estimators.survival.timeline import Timeline
 
-
-class FollowUp(NamedTuple):
-    """For each replicate, the quantities explained on `Estimand`."""
-
-    events: Number
-    last_event_time: Number
-    unseen_share: Number
-    seen_share: Number
-    effective_events: Number
-    largest_share: Number
-    total: Number
-    controls: Number
+_EVENTS, _EFFECTIVE, _MOST_DF, _TRIALS = 2, 4, 9, 10  # rows of the facts
 
 
-def automatic_horizon(pairs: Pairs, latest: float = np.inf) -> Floats:
-    """The last event time at which Kish's K = (Σv)²/Σv², over the events up to it, is largest."""
-    line = pairs.cohort.timeline
-    return _most_effective(line.by_time(line.time), line.by_time(pairs.weight), latest)
-
-
-@kernel
-def _most_effective(time: Floats, weight: Floats, latest: float) -> Floats:
-    rows, n = time.shape
-    horizon, effective = np.full(rows, np.nan), np.empty(n)
-    for row in range(rows):
-        total, squares, best, stop = 0.0, 0.0, 0.0, n
-        while stop and time[row, stop - 1] > latest:
-            stop -= 1
-        for k in range(stop):
-            total += weight[row, k]
-            squares += weight[row, k] ** 2
-            ends_a_time = time[row, k] != time[row, np.uint32(min(k + 1, n - 1))]
-            effective[k] = (ends_a_time | (k == n - 1)) * total**2 / (squares + 1e-300)
-            best = effective[k] if effective[k] > best else best
-        k = stop - 1
-        while k >= 0 and effective[k] < best * (1 - 1e-12):
-            k -= 1
-        while k >= 0 and weight[row, k] == 0:
-            k -= 1
-        if k >= 0 and best > 0:
-            horizon[row] = time[row, k]
-    return horizon
-
-
-def kaplan_meier(censoring: Censoring) -> KaplanMeier:
-    """For the groups that have a censoring curve each, whichever estimator gave the weights."""
-    fitted = censoring.fitted
-    return fitted if isinstance(fitted, KaplanMeier) else KaplanMeier(fitted.timeline)
-
-
-def follow_up(pairs: Pairs, controls: Floats) -> FollowUp:
-    line, curves = pairs.cohort.timeline, kaplan_meier(pairs.cohort.censoring)
-    events, squares, largest = _spread(pairs.weight)
-    last_time, fitted = _last_usable(line.time, pairs.weight, line.strata), curves.timeline
-    unseen, all_pairs = _unseen(
-        last_time, fitted.time, fitted.status, fitted.weight, fitted.at_risk, curves.inverse,
-        fitted.strata, _share_within_strata(pairs.cohort.censoring),
+def describe(
+    measure: Measure,
+    prepared: Prepared,
+    window: Window,
+    request: Request,
+    carried: Floats,
+    counted: Flags,
+    controls: Controls | None = None,
+) -> tuple[Estimand, Floats, Any]:
+    """The estimand, the most degrees of freedom and the trials, from the weight that each event
+    has `carried`."""
+    line, curves, whole = prepared.timeline, prepared.kaplan_meier, prepared.whole
+    n, units, fitted = whole.subjects, whole.units, curves.timeline
+    facts = _facts(
+        n, whole.status, carried, counted, line.time, line.strata, fitted.time, fitted.status,
+        fitted.weight, fitted.at_risk, curves.inverse, fitted.strata,
+        _ALL if fitted is line else _share_within_strata(prepared.censoring),
     )  # fmt: skip
-    unseen[pairs.scope.counted.all(axis=1)] = 0  # the last event is seen, though it has no partner
-    total = pairs.total
-    seen, effective = 2 * total / all_pairs, total**2 / squares
-    return FollowUp(events, last_time, unseen, seen, effective, largest / total, total, controls)
+    if controls or prepared.cohort.cluster is not None:
+        facts[_MOST_DF] = _most_df(prepared, carried, facts[:, 0], controls)
+    if controls:
+        facts[_TRIALS] = np.minimum(facts[_TRIALS], controls.total)
+
+    batch = whole.reading.batch
+    censored, all_events, events, *shares, _, trials = facts if batch else facts[:, 0].tolist()
+    sizes = n, units, censored, all_events, events
+    counts = (controls.total, controls.event_free) if controls else (None, None)
+    horizon = window.horizon if batch else window.time
+    estimand = Estimand(
+        request.method.name,
+        measure.name,
+        measure.label,
+        horizon if window.asked == "auto" else window.asked,
+        window.asked == "auto",
+        window.since,
+        window.automatic_since,
+        whole.reading.unit.label,
+        whole.competing,
+        *[*(sizes if batch else map(int, sizes)), *shares, *counts],
+    )
+    return estimand, facts[_MOST_DF : _MOST_DF + 1], trials
+
+
+def _most_df(
+    prepared: Prepared, carried: Floats, facts: Floats, controls: Controls | None
+) -> float:
+    """One less than the effective number of events, or of controls; by cluster if there are any."""
+    count, effective, cluster = facts[_EVENTS], facts[_EFFECTIVE], prepared.cohort.cluster
+    if cluster is not None and count:
+        by_cluster = np.bincount(prepared.timeline.arranged(cluster[0]), carried[0])
+        count = np.count_nonzero(by_cluster > 0)
+        effective = by_cluster.sum() ** 2 / np.square(by_cluster).sum()
+    if controls:
+        count = count if controls.event_free >= FEWEST_CONTROLS else 0
+        effective = min(effective, controls.effective)
+    return math.nan if count < 2 else max(effective - 1, 1)
+
+
+_ALL = np.empty(0)
 
 
 def _share_within_strata(censoring: Censoring) -> Floats:
     """Of the pairs that each censoring curve's subjects could form."""
     line, fitted = censoring.timeline, censoring.fitted.timeline
-    curves = np.arange(len(fitted.strata) - 1)
-    if fitted is line:
-        return np.ones(len(curves))
 
     def pairs_within(each: Timeline) -> Floats:
         weight, first = each.newcomers[0], each.strata[:-1]
         return np.add.reduceat(weight, first) ** 2 - np.add.reduceat(weight**2, first)
 
-    curve_of_stratum = censoring.from_fitted(fitted.of_stratum(curves)[None])[0, line.strata[:-1]]
+    curves = fitted.of_stratum(np.arange(len(fitted.strata) - 1))
+    curve_of_stratum = censoring.from_fitted(curves[None])[0, line.strata[:-1]]
     within = np.bincount(curve_of_stratum, pairs_within(line))
     return within / np.maximum(pairs_within(fitted), 1e-300)
 
 
 @summing_kernel
-def _spread(weight: Floats) -> tuple[Floats, Floats, Floats]:
-    rows, n = weight.shape
-    events, squares, largest = np.empty(rows), np.empty(rows), np.empty(rows, np.int64)
-    bits = weight.view(np.int64)  # ordered as the weights are, and their maximum is vectorised
+def _facts(
+    subjects: int,
+    every_status: Codes,
+    carried: Floats,
+    counted: Flags,
+    time: Floats,
+    strata: Indices,
+    curve_time: Floats,
+    status: Codes,
+    weight: Floats,
+    at_risk: Floats,
+    inverse: Floats,
+    curves: Indices,
+    share: Floats,
+) -> Floats:
+    """`Estimand`'s fields from `censored` to `total`, the most df and the trials, × replicates."""
+    rows, n = carried.shape
+    facts = np.empty((11, rows))
+    bits = carried.view(np.int64)  # ordered as the weights are, and their maximum is vectorised
     for row in range(rows):
-        count, square, top = 0, 0.0, 0
+        failures = all_events = events = seen = top = 0
+        total = squares = 0.0
+        for k in range(every_status.shape[1]):
+            failures += every_status[row, k] != CENSORED
+            all_events += every_status[row, k] == EVENT
         for k in range(n):
-            count += weight[row, k] > 0
-            square += weight[row, k] ** 2
+            events += carried[row, k] > 0
+            seen += counted[row, k]
+            total += carried[row, k]
+            squares += carried[row, k] ** 2
             top = max(top, bits[row, k])
-        events[row], squares[row], largest[row] = count, square or np.nan, top
-    return events, squares, largest.view(np.float64)
+        total = total if total > 0 else np.nan
+        last = _last_usable(time[row], carried[row], strata)
+        unseen, all_pairs = _unseen(
+            last,
+            curve_time[row],
+            status[row],
+            weight[row],
+            at_risk[row],
+            inverse[row],
+            curves,
+            share,
+        )
+        effective = total**2 / squares
+        facts[0, row], facts[1, row] = max(subjects - failures, 0), all_events
+        facts[_EVENTS, row], facts[3, row], facts[_EFFECTIVE, row] = events, last, effective
+        facts[5, row] = np.int64(top).view(np.float64) / total
+        # If all are counted, the last event is seen, though it has no partner.
+        facts[6, row] = 0.0 if seen == n else unseen / all_pairs if last >= 0 else np.nan
+        facts[7, row], facts[8, row] = 2 * total / all_pairs, total
+        facts[_MOST_DF, row] = np.nan if events < 2 else max(effective - 1, 1.0)
+        facts[_TRIALS, row] = np.minimum(effective, subjects // 2)  # pairs that share no subject
+    return facts
 
 
-@kernel
-def _last_usable(time: Floats, carried: Floats, strata: Indices) -> Floats:
-    last_time = np.full(len(time), np.nan)
-    for row in range(len(time)):
-        for stratum in range(len(strata) - 1):
-            k = np.int64(strata[stratum + 1]) - 1
-            while k > strata[stratum] and carried[row, k] == 0:
-                k -= 1
-            if carried[row, k] > 0 and not time[row, k] <= last_time[row]:
-                last_time[row] = time[row, k]
-    return last_time
+@inner_kernel
+def _last_usable(time: Floats, carried: Floats, strata: Indices) -> float:
+    last = np.nan
+    for stratum in range(len(strata) - 1):
+        k = np.int64(strata[stratum + 1]) - 1
+        while k > strata[stratum] and carried[k] == 0:
+            k -= 1
+        if carried[k] > 0 and not time[k] <= last:
+            last = time[k]
+    return last
 
 
-@summing_kernel
+@inner_kernel
 def _unseen(
-    last_time: Floats,
+    last_time: float,
     time: Floats,
     status: Codes,
     weight: Floats,
     at_risk: Floats,
     inverse: Floats,
-    strata: Indices,
-    share: Floats,
-) -> tuple[Floats, Floats]:
-    """Σ(n Ŝ(t*))² over Σn², summed over the groups with each one's `share`; and Σn²."""
-    unseen, all_pairs = np.zeros(len(time)), np.zeros(len(time))
-    for row in range(len(time)):
-        for stratum in range(len(strata) - 1):
-            start, k = np.int64(strata[stratum]), np.int64(strata[stratum + 1]) - 1
-            while k > start and time[row, k] > last_time[row]:
-                k -= 1
-            failed = (status[row, k] != CENSORED) & (time[row, k] <= last_time[row])
-            event_free = inverse[row, k] * (at_risk[row, k] - failed * weight[row, k])
-            unseen[row] += share[stratum] * event_free**2
-            all_pairs[row] += share[stratum] * (inverse[row, start] * at_risk[row, start]) ** 2
-        unseen[row] = unseen[row] / all_pairs[row] if last_time[row] >= 0 else np.nan
+    curves: Indices,
+    shares: Floats,
+) -> tuple[float, float]:
+    """Σ(n Ŝ(t*))² and Σn² over the groups, each times its share if there are any."""
+    unseen = all_pairs = 0.0
+    for curve in range(len(curves) - 1):
+        start, k = np.int64(curves[curve]), np.int64(curves[curve + 1]) - 1
+        while k > start and time[k] > last_time:
+            k -= 1
+        failed = (status[k] != CENSORED) & (time[k] <= last_time)
+        share = shares[curve] if shares.size else 1.0
+        unseen += share * (inverse[k] * (at_risk[k] - failed * weight[k])) ** 2
+        all_pairs += share * (inverse[start] * at_risk[start]) ** 2
     return unseen, all_pairs

@@ -1,12 +1,17 @@
 """Tables whose every value is fine, but whose rows are not one cohort with one time each."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deltac.errors import BadValueError, InputError, option
-from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.arrays import Codes, Flags, Floats
+from deltac.estimators.curves import Curves
+from deltac.estimators.jit import kernel
+from deltac.estimators.survival.cohort import CENSORED
 
 _BEYOND_CHANCE = math.log(1e6)
 _UNLIKELY = math.log(100)
@@ -27,10 +32,32 @@ def refuse_one_sided_gaps(name: str, lacks_time: Flags, censored: Flags) -> None
             )
 
 
-def refuse_copies(time: Floats, censored: Flags, weight: Floats | None) -> None:
+def refuse_curves_as_replicates(time: Floats, scores: Mapping[str, Any]) -> None:
+    for name, score in scores.items():
+        if isinstance(score, Curves):
+            raise InputError("Curves serve one cohort, not a batch of replicates.")
+        if time.ndim < score.ndim and _may_be_curves(score):
+            raise BadValueError(
+                name,
+                f"has shape {score.shape}, which may be survival curves. If so, pass them as "
+                "deltac.Curves. For replicates × subjects, give time that shape too.",
+            )
+
+
+def _may_be_curves(score: Floats) -> bool:
+    """Subjects × times if it is square; times × subjects if every subject's values only fall."""
+    if len(score) == score.shape[1] > 1:
+        return True
+    steps = np.diff(np.clip(score[:, :50], -1, 2), axis=0) if len(score) > 2 else np.zeros(1)
+    one_way = steps.any() and ((steps <= 0).all() or (steps >= 0).all())
+    return bool(one_way and score.min() >= 0 and score.max() <= 1)
+
+
+def refuse_copies(time: Floats, status: Codes, weight: Floats | None) -> None:
     """Copies of a subject would count as independent, and shrink every standard error."""
-    if all(np.count_nonzero(time == each) == 1 for each in time[:: len(time) // 4 + 1]):
+    if _some_are_single(time):
         return  # the usual case, found without sorting
+    censored = status == CENSORED
     copies = _copies(time, censored)
     # A table of frequencies repeats each outcome too, but with other weights.
     if copies > 1 and (weight is None or _copies(time + 1j * weight, censored) > 1):
@@ -40,6 +67,18 @@ def refuse_copies(time: Floats, censored: Flags, weight: Floats | None) -> None:
             f"them with {option('imputation')}; if a subject has several rows, name the subject's "
             f"column with {option('cluster')}; or else remove the copies."
         )
+
+
+@kernel
+def _some_are_single(time: Floats) -> bool:
+    """Whether four times from across the table each occur once."""
+    for probe in range(0, len(time), len(time) // 4 + 1):
+        count = 0
+        for k in range(len(time)):
+            count += time[k] == time[probe]
+        if count != 1:
+            return False
+    return True
 
 
 def _copies(outcome: NDArray[np.inexact], censored: Flags) -> int:

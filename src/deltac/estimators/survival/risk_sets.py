@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Flags, Floats, Indices
-from deltac.estimators.jit import kernel, summing_kernel
-from deltac.estimators.survival.sweeps import fill_sums_before, fill_sums_from
+from deltac.estimators.jit import inner_kernel, kernel, summing_kernel
+from deltac.estimators.survival.sweeps import fill_sums
 from deltac.estimators.survival.timeline import Timeline
 
 _PLACES_AT_ONCE = 256  # every term's values for so many stay in the fastest cache
@@ -44,6 +44,10 @@ class RiskSets(NamedTuple):
         """For each failure, the sum over its risk set."""
         return _over_every_risk_set(self, values)
 
+    def while_at_risk(self, steps: Floats) -> Floats:
+        """For each subject, the sum of the failures' steps over their time at risk."""
+        return _over_every_follow_up(self, steps)
+
 
 @kernel
 def _efron(failures: Floats, block_end: Indices) -> tuple[Floats, Floats]:
@@ -72,12 +76,20 @@ def _over_every_risk_set(sets: RiskSets, values: Floats) -> Floats:
 
 
 @kernel
+def _over_every_follow_up(sets: RiskSets, steps: Floats) -> Floats:
+    sums, scratch = steps.copy(), np.empty((2, steps.shape[1] + 1))
+    for fit in range(len(steps)):
+        _sum_while_at_risk(sums[fit], *_layout(sets, fit), scratch)
+    return sums
+
+
+@inner_kernel
 def _layout(sets: RiskSets, fit: int) -> tuple[Indices, Indices, Floats, Indices, Indices]:
     row, gone = fit % len(sets.block_end), sets.gone[fit % len(sets.gone)]
     return sets.block_start[row], sets.block_end[row], gone, sets.entered_at[0], sets.strata
 
 
-@kernel
+@inner_kernel
 def _sum_over_risk_sets(
     values: Floats,
     block_start: Indices,
@@ -94,18 +106,18 @@ def _sum_over_risk_sets(
         for k in range(len(entered_at)):
             absent[entered_at[k]] += values[k]
         if entered_at.size:
-            fill_sums_from(absent, block_end, absent, strata, running)
+            fill_sums(absent, block_end, absent, strata, running, False)
         tied = 0.0
         for k in range(len(gone)):
             if block_start[k] == k:
                 tied = values[k : block_end[k]].sum()
             absent[k] += gone[k] * tied
-    fill_sums_from(values, block_start, values, strata, running)
+    fill_sums(values, block_start, values, strata, running, False)
     for k in range(len(values) if gone.size or entered_at.size else 0):
         values[k] -= absent[k]
 
 
-@kernel
+@inner_kernel
 def _sum_while_at_risk(
     hazard: Floats,
     block_start: Indices,
@@ -118,7 +130,7 @@ def _sum_while_at_risk(
     """Replace the hazard's steps by each subject's sum of them, over their time at risk."""
     running, missed = scratch[0], scratch[1, :-1]
     if entered_at.size:
-        fill_sums_before(missed, entered_at, hazard, strata, running)
+        fill_sums(missed, entered_at, hazard, strata, running, True)
     own = 0.0
     for k in range(len(gone)):
         if block_start[k] == k:
@@ -126,7 +138,7 @@ def _sum_while_at_risk(
             for tied in range(k, block_end[k]):
                 own += gone[tied] * hazard[tied]
         missed[k] = missed[k] + own if entered_at.size else own
-    fill_sums_before(hazard, block_end, hazard, strata, running)
+    fill_sums(hazard, block_end, hazard, strata, running, True)
     for k in range(len(hazard) if gone.size or entered_at.size else 0):
         hazard[k] -= missed[k]
 

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 
 from deltac.estimators.arrays import Floats
-from deltac.estimators.jit import intrinsic, kernel
+from deltac.estimators.jit import inner_kernel, intrinsic
 
 _BITS = 3
 _WIDTH = 1 << _BITS
@@ -21,7 +21,7 @@ _CACHED_RANKS = 1 << 15
 AHEAD = 24  # how many subjects before its turn a rank should be expected
 
 
-@kernel
+@inner_kernel
 def empty_tree(ranks: int) -> Floats:
     """A tree for ranks below `ranks`: its levels side by side, leaves first, on a cache line."""
     size, highest = 2 * _WIDTH, ranks - 1
@@ -63,7 +63,7 @@ def _add_signs(_: Any, tree: Any, slot: Any, weight: Any) -> Any:
     return types.void(tree, types.int64, types.float64), generate
 
 
-@kernel
+@inner_kernel
 def insert(tree: Floats, ranks: int, rank: int, weight: float, turn: int) -> None:
     """Every insertion would wait at the root for the one before, so two roots take turns."""
     level_start, highest = 0, ranks - 1
@@ -74,7 +74,7 @@ def insert(tree: Floats, ranks: int, rank: int, weight: float, turn: int) -> Non
     _add_signs(tree, level_start + _WIDTH * (turn & 1) + rank, weight)
 
 
-@kernel
+@inner_kernel
 def look_up(tree: Floats, ranks: int, rank: int) -> float:
     level_start, highest, total = 0, ranks - 1, 0.0
     while True:
@@ -98,7 +98,7 @@ def _prefetch(_: Any, tree: Any, slot: Any) -> Any:
     return types.void(tree, types.int64), generate
 
 
-@kernel
+@inner_kernel
 def expect(tree: Floats, ranks: int, rank: int) -> None:
     """Start fetching a coming rank's two lowest nodes, if the tree outgrows the fast caches."""
     if ranks > _CACHED_RANKS:

@@ -1,6 +1,6 @@
 """Which strata have a censoring curve of their own, and how far each group's follow-up goes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from deltac.estimators.arguments import renumbered
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.survival.censoring.kaplan_meier import KaplanMeier
-from deltac.estimators.survival.outcome import Outcome
+from deltac.estimators.survival.cohort import Cohort
 
 CENSORING_CURVES = ("auto", "separate", "shared")
 ENOUGH_AT_RISK = 5  # a stratum's own curve is biased until it can expect so many at the horizon
@@ -17,23 +17,23 @@ _FEW_LEFT = 0.1  # once only this share is event-free, 99% of all pairs are deci
 _NEARLY = 0.01  # of the window's length, so that 1,826 days reach five years
 
 
-def share_at_risk(pooled: KaplanMeier, since: float | None, horizon: float) -> float:
+def share_at_risk(everyone: KaplanMeier, since: float | None, horizon: float) -> float:
     """The cohort's share at risk at the thinner end of the window, for judging strata by size."""
-    line = pooled.timeline
+    line = everyone.timeline
     time, at_risk = line.time[0], line.at_risk[0]
     subjects = line.newcomers.sum()
-    undecided = np.count_nonzero(pooled.inverse[0] * at_risk > (_FEW_LEFT + 1e-12) * subjects)
+    undecided = np.count_nonzero(everyone.inverse[0] * at_risk > (_FEW_LEFT + 1e-12) * subjects)
     end = min(int(time.searchsorted(horizon)), undecided, len(time) - 1)
     share = at_risk[[end] if since is None else [0, end]].min() / subjects
     return max(share, ENOUGH_AT_RISK / ALWAYS_LARGE)
 
 
-def sizes(outcome: Outcome, rows: Flags | None) -> NDArray[np.intp]:
+def sizes(cohort: Cohort, rows: Flags | None) -> NDArray[np.intp]:
     """The subjects of each stratum, among these rows."""
-    assert outcome.stratum is not None
-    stratum, count = outcome.stratum[0, rows].ravel(), int(outcome.stratum.max()) + 1
-    if outcome.episodes and outcome.cluster is not None:
-        stratum = np.unique(outcome.cluster[0, rows].astype(np.intp) * count + stratum) % count
+    assert cohort.stratum is not None
+    stratum, count = cohort.stratum[0, rows].ravel(), int(cohort.stratum.max()) + 1
+    if cohort.episodes and cohort.cluster is not None:
+        stratum = np.unique(cohort.cluster[0, rows].astype(np.intp) * count + stratum) % count
     return np.bincount(stratum, minlength=count)
 
 
@@ -46,10 +46,8 @@ def too_small(sizes: NDArray[np.intp], share: float) -> Flags:
     return small
 
 
-def shared_curves(stratum: Indices, small: Flags) -> Indices | None:
+def shared_curves(stratum: Any, small: Flags) -> Indices:
     """For each row, the curve that it takes: one for all the `small` strata."""
-    if small.sum() < 2:
-        return None
     return renumbered(np.where(small, 0, 1 + np.arange(len(small)))[stratum])
 
 

@@ -1,16 +1,19 @@
 """A batch of cohorts laid out by stratum and then by time, which is what every sweep reads."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from deltac.estimators.arrays import Codes, Flags, Floats, Indices
-from deltac.estimators.jit import kernel
+from deltac.estimators.jit import inner_kernel, kernel
 from deltac.estimators.sorting import sort_groups, sort_rows
 from deltac.estimators.sums import group_sums
-from deltac.estimators.survival.outcome import CENSORED, EVENT, Outcome
+from deltac.estimators.survival.cohort import CENSORED, EVENT, Cohort
 from deltac.estimators.survival.sweeps import sums_from
 from deltac.estimators.survival.times import tolerance
+
+_EQUAL_WEIGHTS = np.empty((0, 0))
 
 
 class Timeline(NamedTuple):
@@ -44,19 +47,17 @@ class Timeline(NamedTuple):
     def up_to(self, horizon: Any) -> Flags:
         """Whose time is at or before the horizon, of which each replicate may have its own."""
         horizon = np.full(len(self.time), horizon, np.float64)
-        return self.time <= (horizon + tolerance(horizon, self.scale))[:, None]
+        return _up_to(self.time, self.status, CENSORED, horizon, self.scale)
+
+    def events_up_to(self, horizon: Floats) -> Flags:
+        return _up_to(self.time, self.status, EVENT, horizon, self.scale)
 
     def first_controls(self, at: float) -> Indices:
         """For each stratum of one cohort, the first place of those known to be event-free `at`."""
-        then = self.time + tolerance(self.time, self.scale[0]) >= at
-        gone = self.up_to(at) & ~(then & self.censored)
-        first = self.strata[:-1] + np.add.reduceat(gone, self.strata[:-1], axis=1, dtype=np.uint32)
-        if (
-            self.entered_at is not None
-        ):  # follow-up was cut there, so only later entrants outlast it
-            is_control = np.append(self.up_to(at) & self.censored, False)[first]
-            first = np.where(is_control, np.minimum(first, self.strata[1:]), self.strata[1:])
-        return first
+        was_cut = self.entered_at is not None
+        return _first_controls(
+            self.time[0], self.status[0], self.strata, at, self.scale[0], was_cut
+        )
 
     def by_time(self, values: Any) -> Any:
         return values if self.chronological is None else values.take(self.chronological, axis=1)
@@ -67,43 +68,48 @@ class Timeline(NamedTuple):
 
     def of_stratum(self, values: Any) -> Any:
         """From a value for each stratum to one for each place."""
-        return np.repeat(values, np.diff(self.strata), axis=-1)
+        return values.repeat(self.strata[1:] - self.strata[:-1], axis=-1)
 
 
-def arrange(outcome: Outcome, exact_times: bool = False) -> Timeline:
-    order, time = sort_rows(outcome.time, outcome.status)
+class SortedTimes(NamedTuple):
+    order: Indices
+    time: Floats
+    scale: Floats
+
+
+def sort_times(cohort: Cohort, exact: bool = False) -> SortedTimes:
+    """Times that differ only by rounding error are made one, unless they are `exact`."""
+    order, time = sort_rows(cohort.time, cohort.status)
+    return SortedTimes(order, time, _join_near_ties(time, order, cohort.status, exact))
+
+
+def arrange(cohort: Cohort, group: Indices | None, times: SortedTimes | None = None) -> Timeline:
+    """With a stratum for each `group`."""
+    order, time, scale = times = times or sort_times(cohort)
     n = time.shape[1]
-    scale = time[:, n * 9 // 10].copy()
-    if not exact_times:
-        _join_near_ties(time, order, outcome.status, scale)
-
-    strata, chronological, entered_at = np.array([0, n], np.uint32), None, None
-    all_times, by_stratum = time[0], None
-    if outcome.stratum is not None:
-        by_stratum, strata = sort_groups(outcome.stratum[0].take(order[0]))
+    strata, chronological, by_stratum, entered_at = _one_stratum(n), None, None, None
+    if group is not None:
+        by_stratum, strata = sort_groups(group[0].take(order[0]))
         order, time = order.take(by_stratum, axis=1), time.take(by_stratum, axis=1)
         chronological = np.empty(n, np.uint32)
         chronological[by_stratum] = np.arange(n, dtype=np.uint32)
 
-    status, block_start, block_end = _blocks(order, time, outcome.status, strata)
-    if outcome.weight is None:
-        weight, at_risk = np.ones(time.shape), _count_from(strata, len(time))
-    else:
-        weight = outcome.weight.take(order[0], axis=1)
-        weight /= weight.mean()
-        at_risk = sums_from(np.arange(n, dtype=np.uint32)[None], weight, strata)
-    if outcome.entry is not None:
-        entry = outcome.entry[0].take(order[0])
-        first = all_times.searchsorted(entry + tolerance(entry, scale[0]), "right")
+    given = _EQUAL_WEIGHTS if cohort.weight is None else cohort.weight
+    status, block_start, block_end, weight, at_risk = _lay_out(
+        order, time, cohort.status, given, strata
+    )
+    if cohort.entry is not None:
+        entry = cohort.entry[0].take(order[0])
+        first = times.time[0].searchsorted(entry + tolerance(entry, scale[0]), "right")
         if by_stratum is not None:  # from a place among all subjects to one within the stratum
             offset = n * np.repeat(np.arange(len(strata) - 1), np.diff(strata))
             first = (offset + by_stratum).searchsorted(offset + first)
         entered_at = np.minimum(first, block_start).astype(np.uint32)
         at_risk = np.maximum(at_risk - not_yet_entered(entered_at, weight, strata), weight)
     newcomers = weight
-    if outcome.episodes and outcome.cluster is not None:
+    if cohort.episodes and cohort.cluster is not None:
         group = np.repeat(np.arange(len(strata) - 1), np.diff(strata))
-        earliest = np.unique(group * n + outcome.cluster[0].take(order[0]), return_index=True)[1]
+        earliest = np.unique(group * n + cohort.cluster[0].take(order[0]), return_index=True)[1]
         newcomers = np.zeros(weight.shape)
         newcomers[0, earliest] = weight[0, earliest]
     return Timeline(
@@ -119,22 +125,50 @@ def not_yet_entered(entered_at: Indices, values: Floats, strata: Indices) -> Flo
     return sums_from(np.arange(1, n + 1, dtype=np.uint32)[None], entering, strata)
 
 
-@kernel
-def _count_from(strata: Indices, rows: int) -> Floats:
-    counts = np.empty((rows, strata[-1]))
-    for row in range(rows):
-        for stratum in range(len(strata) - 1):
-            stop = np.int64(strata[stratum + 1])
-            for k in range(strata[stratum], strata[stratum + 1]):
-                counts[row, k] = stop - k
-    return counts
+@lru_cache(maxsize=8)
+def _one_stratum(n: int) -> Indices:
+    return np.array([0, n], np.uint32)
 
 
 @kernel
-def _join_near_ties(time: Floats, order: Indices, status: Codes, scale: Floats) -> None:
-    """Give each run of times within rounding error its first time, and order it by status."""
+def _up_to(time: Floats, status: Codes, last_status: int, horizon: Floats, scale: Floats) -> Flags:
+    within = np.empty(time.shape, np.bool_)
+    for row in range(len(time)):
+        end = horizon[row] + tolerance(horizon[row], scale[row])
+        for k in range(time.shape[1]):
+            within[row, k] = (time[row, k] <= end) & (status[row, k] <= last_status)
+    return within
+
+
+@kernel
+def _first_controls(
+    time: Floats, status: Codes, strata: Indices, at: float, scale: float, was_cut: bool
+) -> Indices:
+    """If follow-up `was_cut` at that time, only later entrants outlast it."""
+    first, end = np.empty((1, len(strata) - 1), np.uint32), at + tolerance(at, scale)
+    for stratum in range(len(strata) - 1):
+        start, stop = np.int64(strata[stratum]), np.int64(strata[stratum + 1])
+        k = later = start + (np.searchsorted(time[start:stop], end, "right") if end >= 0 else 0)
+        while k > start and status[k - 1] == CENSORED:
+            if time[k - 1] + tolerance(time[k - 1], scale) < at:
+                break
+            k -= 1
+        first[0, stratum] = stop if was_cut and k == later else k
+    return first
+
+
+@kernel
+def _join_near_ties(time: Floats, order: Indices, status: Codes, exact: bool) -> Floats:
+    """Give each run of times within rounding error its first time, and order it by status.
+
+    Returns each replicate's scale of time.
+    """
     rows, n = time.shape
+    scale = np.empty(rows)
     for row in range(rows):
+        scale[row] = time[row, n * 9 // 10]
+        if exact:
+            continue
         widest, suspects = tolerance(time[row, n - 1], scale[row]), 0
         for k in range(n - 1):
             gap = time[row, k + 1] - time[row, k]
@@ -142,8 +176,8 @@ def _join_near_ties(time: Floats, order: Indices, status: Codes, scale: Floats) 
         start = 0
         while suspects and start < n:
             first, end = time[row, start], start + 1
-            reach = first + tolerance(first, scale[row])
-            while end < n and time[row, end] <= reach:
+            same_until = first + tolerance(first, scale[row])
+            while end < n and time[row, end] <= same_until:
                 end += 1
             if time[row, end - 1] != first:
                 members, place = order[row, start:end].copy(), start
@@ -153,9 +187,36 @@ def _join_near_ties(time: Floats, order: Indices, status: Codes, scale: Floats) 
                             order[row, place], time[row, place] = member, first
                             place += 1
             start = end
+    return scale
 
 
 @kernel
+def _lay_out(
+    order: Indices, time: Floats, status: Codes, given_weight: Floats, strata: Indices
+) -> tuple[Codes, Indices, Indices, Floats, Floats]:
+    rows, n = time.shape
+    weight, at_risk = np.empty((rows, n)), np.empty((rows, n))
+    mean = given_weight.sum() / n
+    for row in range(rows):
+        if given_weight.size:
+            for k in range(n):
+                weight[row, k] = given_weight[row, order[row, k]] / mean
+        else:
+            weight[row] = 1.0
+        for stratum in range(len(strata) - 1):
+            start, stop, later = strata[stratum], np.int64(strata[stratum + 1]), 0.0
+            if given_weight.size:
+                for k in range(stop - 1, np.int64(start) - 1, -1):
+                    later += weight[row, k]
+                    at_risk[row, k] = later
+            else:
+                for k in range(start, strata[stratum + 1]):
+                    at_risk[row, k] = stop - k
+    arranged, block_start, block_end = _blocks(order, time, status, strata)
+    return arranged, block_start, block_end, weight, at_risk
+
+
+@inner_kernel
 def _blocks(
     order: Indices, time: Floats, unsorted_status: Codes, strata: Indices
 ) -> tuple[Codes, Indices, Indices]:

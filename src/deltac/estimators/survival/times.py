@@ -3,7 +3,7 @@
 import math
 from datetime import timedelta
 from numbers import Real
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from deltac.errors import BadValueError, InputError, option
 from deltac.estimators import inputs
 from deltac.estimators.arrays import Floats, Number
 from deltac.estimators.jit import kernel
+from deltac.estimators.request import Horizon
 
-Horizon: TypeAlias = float | Literal["auto"] | None
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _ROUNDING = 1e-11  # decimal calendar years err by 1e-12; real events can be 1e-7 apart
 _WIDEST = 1e4  # keeps apart the earliest of times that span many orders of magnitude
@@ -54,19 +54,21 @@ class TimeUnit(NamedTuple):
             return inputs.as_decimals(argument, values)
         return self._in_unit(inputs.as_array(argument, durations))
 
-    def horizon(self, given: Any) -> Horizon:
+    def horizon(self, given: Any, argument: str = "horizon") -> Horizon:
         if given is None or (isinstance(given, str) and given == "auto"):
             return None if given is None else "auto"
         if isinstance(given, list | tuple):
-            raise InputError("horizon must be one time here; deltac.evaluate takes several.")
+            raise InputError(f"{argument} must be one time here; deltac.evaluate takes several.")
         if isinstance(given, timedelta | np.timedelta64):
             if not self.durations:
-                raise InputError("horizon is a duration, but the times are numbers. Give a number.")
+                raise InputError(
+                    f"{argument} is a duration, but the times are numbers. Give a number."
+                )
             value = float(self._in_unit(np.timedelta64(given)))
         elif isinstance(given, Real) and not isinstance(given, bool):
             if self.durations and self.unit is None:
                 raise InputError(
-                    f"The times are durations, so a horizon of {given} needs a unit, such as "
+                    f"The times are durations, so a {argument} of {given} needs a unit, such as "
                     f"{option('unit', 'years')}."
                 )
             value = float(str(given) if isinstance(given, np.float32) else given)
@@ -74,7 +76,7 @@ class TimeUnit(NamedTuple):
             value = math.nan
         if not value >= 0:
             raise InputError(
-                f'horizon must be a time of zero or more, "auto" or None, not {given!r}.'
+                f'{argument} must be a time of zero or more, "auto" or None, not {given!r}.'
             )
         return None if math.isinf(value) else value
 

@@ -7,39 +7,38 @@ import numpy as np
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.survival import ranks
 from deltac.estimators.survival.censoring.cox import CoxCensoring
+from deltac.estimators.survival.cohort import CENSORED, EVENT, Cohort
 from deltac.estimators.survival.cox import slope_and_information, standardised
 from deltac.estimators.survival.episodes import last_rows
-from deltac.estimators.survival.outcome import CENSORED, EVENT, Outcome
-from deltac.estimators.survival.pairs import Cohort
+from deltac.estimators.survival.prepared import Prepared
 from deltac.estimators.survival.risk_sets import RiskSets
 from deltac.estimators.survival.timeline import Timeline, arrange
 
 _CLEAR_Z, _NOTABLE_EFFECT = 3.3, 0.1  # p < 0.001, and 10% more hazard per SD of a score's rank
 
 
-def related_to_censoring(cohort: Cohort, until: float) -> list[bool]:
+def related_to_censoring(prepared: Prepared, until: float) -> list[bool]:
     """For each score, beyond what the model of censoring already holds."""
-    fitted = cohort.censoring.fitted
+    fitted, cohort = prepared.censoring_by_curve, prepared.cohort
     line = fitted.timeline
-    left = line.censored & (line.time < until) & line.arranged(last_rows(cohort.outcome))
+    left = line.censored & (line.time < until) & line.arranged(last_rows(cohort))
     model = (fitted.z, fitted.coefficients) if isinstance(fitted, CoxCensoring) else None
-    return _clear_trends(line, left, cohort.scores, cohort.outcome.cluster, model)
+    return _clear_trends(line, left, prepared.scores_at(until), cohort.cluster, model)
 
 
-def related_to_entry(outcome: Outcome, scores: Sequence[Floats], until: float) -> list[bool]:
+def related_to_entry(cohort: Cohort, scores: Sequence[Floats], until: float) -> list[bool]:
     """Late entrants are survivors, so a plain correlation would mislead. Run backwards in time,
     a subject is at risk from their exit and fails at their entry, whatever their score."""
-    assert outcome.entry is not None
-    end, late = outcome.time.max(), outcome.entry >= outcome.time.min()
-    backwards = Outcome(
-        time=end - outcome.entry,
-        status=np.where(late & (outcome.entry < until), EVENT, CENSORED).astype(np.uint8),
-        weight=outcome.weight,
-        stratum=outcome.stratum,
-        entry=end - outcome.time,
+    assert cohort.entry is not None
+    end, late = cohort.time.max(), cohort.entry >= cohort.time.min()
+    backwards = Cohort(
+        time=end - cohort.entry,
+        status=np.where(late & (cohort.entry < until), EVENT, CENSORED).astype(np.uint8),
+        weight=cohort.weight,
+        entry=end - cohort.time,
     )
-    line = arrange(backwards)
-    return _clear_trends(line, line.event, scores, outcome.cluster, None)
+    line = arrange(backwards, cohort.stratum)
+    return _clear_trends(line, line.event, scores, cohort.cluster, None)
 
 
 def _clear_trends(

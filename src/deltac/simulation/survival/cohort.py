@@ -44,8 +44,8 @@ def cohort_rows(
 def _read(
     file: str, state: object, time: str, event: str, x: str, y: str, event_value: str
 ) -> Columns:
-    from deltac.cohort.data import Data  # these load numba and pandas
     from deltac.estimators.inputs import as_indicator, as_scores
+    from deltac.evaluation.data import Data  # these load numba and pandas
     from deltac.files.read import read_file
 
     table = read_file(file, numbers=[time, x, y], labels=[event])

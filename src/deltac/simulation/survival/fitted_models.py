@@ -1,26 +1,32 @@
 """Two Cox models fitted to each replicate, as `compare_models` does, and their true difference."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
 from deltac.errors import DeltacError, suggestion
+from deltac.estimators.arrays import Floats
+from deltac.estimators.curves import Forecast
 from deltac.estimators.inference import Difference
-from deltac.estimators.survival.by_event import pairs_by_event
-from deltac.estimators.survival.cox_model import CoxModel
-from deltac.estimators.survival.cross_validation import FEWEST_SPLITS, cross_validate, splits
-from deltac.estimators.survival.fit import Fitter, Window
-from deltac.estimators.survival.methods import Settings
-from deltac.estimators.survival.subjects import Design, read_subjects
-from deltac.estimators.survival.timeline import arrange
+from deltac.estimators.models.absolute_risks import Grid
+from deltac.estimators.models.cox import CoxModel
+from deltac.estimators.models.cross_validation import FEWEST_SPLITS, cross_validate
+from deltac.estimators.models.folds import random_folds
+from deltac.estimators.models.terms import Terms
+from deltac.estimators.request import Request, Window
+from deltac.estimators.survival.asking import read_request
+from deltac.estimators.survival.cohort import Cohort
+from deltac.estimators.survival.fitting import fit_measure, prepare, require_result
+from deltac.estimators.survival.methods import read_method
+from deltac.estimators.survival.reading import Roles, read_cohort
+from deltac.estimators.survival.windows import find_window
 from deltac.simulation.cells import Columns
 from deltac.simulation.kinds import Batch
 from deltac.simulation.models import require
 from deltac.simulation.survival.samples import fresh_subjects, replicate_of
 from deltac.simulation.survival.subjects import DESIGN_COLUMNS
 
-_NEW_SUBJECTS = 8192  # on whom the fitted models' true C indices are found
+_NEW_SUBJECTS = 8192  # on whom the fitted models' true values are found
 _COLUMNS = (
     *("c_x", "c_y", "delta", "se", "df", "pvalue", "low", "high"),
     *("horizon", "last_event_time", "true_c_x", "true_c_y"),
@@ -38,8 +44,7 @@ def compare_fitted(
     require(bool(base and added), "name the model's columns in the options base and added.")
     for name in {*base, *added} - batch.data.keys():
         require(False, f"the model has no column {name!r}. {suggestion(name, batch.data)}")
-    plain = batch.cell.measure == "c" and batch.data.keys().isdisjoint(DESIGN_COLUMNS)
-    require(plain, "fitted models are studied by their C index, with no design column.")
+    require(batch.data.keys().isdisjoint(DESIGN_COLUMNS), "fitted models take no design column.")
     values = np.full((len(batch.replicates), len(_COLUMNS)), np.nan)
     errors = np.full(len(values), None)
     for row in range(len(values)):
@@ -53,37 +58,55 @@ def compare_fitted(
 def _one(
     batch: Batch, row: int, terms: list[list[str]], in_sample: bool, folds: int
 ) -> list[float]:
-    cell, data, replicate = batch.cell, replicate_of(batch.data, row), batch.replicates[row]
-    outcome = read_subjects(data["time"], data["event"], {}, Design(), "raise").outcome
-    timeline = arrange(outcome)
-    models = [
-        CoxModel(name, own, np.array([data[term] for term in own], np.float64), timeline)
-        for name, own in zip(("added", "base"), terms, strict=True)
-    ]
-    fitter = Fitter(outcome, [model.predict(model.x)[None] for model in models], Settings())
-    horizon = fitter.window("auto").horizon.item() if cell.horizon == "auto" else cell.fixed_horizon
+    cell, replicate, columns = batch.cell, batch.replicates[row], terms[0]
+    cohort = _cohort(replicate_of(batch.data, row), columns)
+    asked = "auto" if cell.horizon == "auto" else cell.fixed_horizon
+    request = read_request(cohort, read_method("ipcw_jackknife"), cell.measure, [asked])
+    prepared, (measure,) = prepare(cohort, request), request.measures
+    window = find_window(prepared, request, request.horizons[0])
+    grid = Grid.of(cohort, window.horizon, None)
+    models = {
+        k: CoxModel(k, Terms(cohort, own), prepared, grid)
+        for k, own in zip("xy", terms, strict=True)
+    }
     if in_sample:
-        fit, fitted = fitter.at(horizon), [model.coefficients[None] for model in models]
+        scored = prepared.scoring({name: model.predict() for name, model in models.items()})
+        fit = fit_measure(scored, measure, window, request)
+        fitted = [[list(model.whole.values())] for model in models.values()]
     else:
-        window = Window(None, np.array([horizon]))
-        (fit,) = cross_validate(outcome, models, Settings(), [window], folds, seed=replicate).fits
-        first = list(islice(splits(outcome, folds, replicate), FEWEST_SPLITS))
-        fitted = [np.vstack([model.fold_coefficients(fold) for fold in first]) for model in models]
+        dealt = random_folds(cohort, folds, replicate)
+        splits, (fit,), _ = cross_validate(prepared, models, [(measure, window)], request, dealt)
+        first = [np.ravel(split.fold) for split in splits[:FEWEST_SPLITS]]  # type: ignore[arg-type]
+        fitted = [
+            [m.without_folds(fold, np.arange(folds)) for fold in first] for m in models.values()
+        ]
+    (x, y), (error,) = fit.estimates, fit.errors([(0, 1)])
+    require_result(cohort, fit, window, error.se.item())
 
-    new = fresh_subjects(cell, batch.truth, cell.generator(replicate), _NEW_SUBJECTS)
-    scores = [
-        np.einsum("ft,tn->fn", beta, [new[term] for term in own])
-        for beta, own in zip(fitted, terms, strict=True)
-    ]
-    time, pairs, concordant = pairs_by_event(
-        new["time"][None],
-        new["event"][None],
-        np.vstack(scores)[:, None],
-        ipcw=not new["event"].all(),
+    new = _cohort(
+        fresh_subjects(cell, batch.truth, cell.generator(replicate), _NEW_SUBJECTS), columns
     )
-    within = time <= horizon
-    true = (concordant[:, within].sum(axis=1) / pairs[within].sum()).reshape(2, -1).mean(axis=1)
-    (x, y), (uncertainty,) = fit.estimates, fit.errors([(0, 1)])
-    test = Difference(x - y, uncertainty.se, uncertainty.df)
+    forecasts = [
+        forecast
+        for model, own in zip(models.values(), fitted, strict=True)
+        for causes in own
+        for forecast in model.forecasts(causes, Terms(new, list(model.terms.covariates)).x, new)
+    ]
+    true = _true_values(new, forecasts, request, window).reshape(2, -1).mean(axis=1)
+    test = Difference(x - y, error.se, error.df, measure.scale.widest_difference)
     tested = x, y, test.delta, test.se, test.df, test.pvalue, test.low, test.high
-    return [*np.concatenate(tested), horizon, fit.follow_up.last_event_time[0], *true]
+    return [*np.concatenate(tested), window.time, fit.estimand.last_event_time, *true]
+
+
+def _cohort(data: Columns, columns: Sequence[str]) -> Cohort:
+    covariates = {name: data[name] for name in columns}
+    outcomes = Roles(data["time"], data["event"], covariates=covariates)
+    return read_cohort(outcomes, {})
+
+
+def _true_values(
+    new: Cohort, forecasts: list[Forecast], request: Request, window: Window
+) -> Floats:
+    named = {str(k): each for k, each in enumerate(forecasts)}
+    prepared = prepare(new._replace(predictions=named), request)
+    return fit_measure(prepared, request.measures[0], window, request.without_errors()).estimates

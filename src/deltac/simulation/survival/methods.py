@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from deltac.errors import ConfigError, suggestion
-from deltac.estimators.names import SURVIVAL_METHODS
+from deltac.estimators.names import SURVIVAL_LABELS
 from deltac.simulation.cells import Columns
 from deltac.simulation.kinds import Batch, Method
 from deltac.simulation.models import require
@@ -53,24 +53,44 @@ def library_arguments(
     return arguments | estimand | {"nan_policy": "omit"}  # those who are not in the sample
 
 
+def _replicates(batch: Batch, design: dict[str, Any], method: str, **options: Any) -> Any:
+    """The batch, which is read and sorted once for all methods, and this method's request."""
+    from deltac.estimators.survival.asking import read_request  # these load numba
+    from deltac.estimators.survival.batches import Replicates
+    from deltac.estimators.survival.methods import read_method
+    from deltac.estimators.survival.reading import Roles, read_cohort
+
+    def read() -> tuple[Replicates, dict[str, Any]]:
+        given = library_arguments(batch, **design)
+        roles = Roles(**{name: given[name] for name in Roles._fields if name in given})
+        cohort = read_cohort(roles, {"x": given["x"], "y": given["y"]}, nan_policy="omit")
+        return Replicates(cohort, keep=True), given
+
+    replicates, given = batch.once(repr(design), read)
+    asked = given["measure"], [given["horizon"]], given["since"], given["censoring_curve"]
+    return replicates, read_request(replicates.cohort, read_method(method, **options), *asked)
+
+
 def _compare(batch: Batch, method: str, **options: Any) -> Columns:
-    from deltac.estimators.survival.api import by_method  # loads numba
+    from deltac.estimators.inference import Difference  # loads numba
 
     design = {name: options.pop(name) for name in _DESIGN_OPTIONS if name in options}
-    compare = batch.once(repr(design), lambda: by_method(**library_arguments(batch, **design)))
-    result = compare(method, seed=batch.cell.stream(), **options)
-    names = "c_x", "c_y", "delta", "se", "df", "pvalue", "last_event_time"
-    measured = {name: getattr(result, name) for name in names}
-    automatic = {"horizon": result.horizon} if result.automatic else {}
-    automatic |= {} if result.since is None else {"since": result.since}
-    return measured | result.confidence_interval()._asdict() | automatic
+    replicates, request = _replicates(batch, design, method, seed=batch.cell.stream(), **options)
+    fit = replicates.fit(request, [(0, 1)])
+    (x, y), (error,), seen = fit.estimates, fit.errors([(0, 1)]), fit.estimand
+    test = Difference(x - y, error.se, error.df, fit.measure.scale.widest_difference)
+    measured = {
+        name: getattr(test, name) for name in ("delta", "se", "df", "pvalue", "low", "high")
+    }
+    automatic = {"horizon": seen.horizon} if seen.automatic else {}
+    automatic |= {} if seen.since is None else {"since": seen.since}
+    return {"c_x": x, "c_y": y, "last_event_time": seen.last_event_time} | measured | automatic
 
 
 def _periods(batch: Batch, pvalue: str, **design: Any) -> Columns:
-    from deltac.estimators.survival.api import periods  # loads numba
-
-    key = "periods", repr(design)
-    tests = batch.once(key, lambda: periods(**library_arguments(batch, **design)))._asdict()
+    require(batch.cell.measure == "c", "Periods divide the pairs of a C index.")
+    replicates, request = _replicates(batch, design, "ipcw_jackknife")
+    tests = batch.once(("periods", repr(design)), lambda: replicates.period_tests(request))
     return {"pvalue": tests[pvalue]} | {k: tests[k] for k in ("horizon", "last_event_time")}
 
 
@@ -86,7 +106,7 @@ def _fitted(batch: Batch, **options: Any) -> Columns:
 
 def _comparison(name: str, nanoseconds_a_draw: float = 0, **options: Any) -> Method:
     return Method(
-        SURVIVAL_METHODS[name],
+        SURVIVAL_LABELS[name],
         partial(_compare, method=name),
         _DESIGN_OPTIONS | options,
         partial(_nanoseconds, 45, nanoseconds_a_draw),
@@ -105,7 +125,7 @@ def _period_test(label: str, pvalue: str, distance: Callable[[list[float]], floa
 
 
 METHODS = {
-    **{name: _comparison(name) for name in SURVIVAL_METHODS},
+    **{name: _comparison(name) for name in SURVIVAL_LABELS},
     "harrell_bootstrap": _comparison("harrell_bootstrap", 20, draws=1000),
     "ipcw_perturbation": _comparison(
         "ipcw_perturbation", 0.125, draws=1000, refit_cox=False, lagged_hazard=False

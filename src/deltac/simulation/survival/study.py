@@ -46,7 +46,7 @@ def tidy(data: Columns) -> Columns:
 
 SURVIVAL = Kind(
     name="survival",
-    sources=("estimators/survival/**/*.py", "simulation/survival/*.py", "files/*.py"),
+    sources=("estimators/**/*.py", "simulation/survival/*.py", "files/*.py"),
     size_key="n",
     own_keys=frozenset(
         {"n", "censoring", "horizon", "time_resolution", "measure", "orientation"}

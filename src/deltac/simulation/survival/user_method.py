@@ -99,7 +99,7 @@ def _analyse(function: Function, batch: Batch, **options: Any) -> Columns:
 
     fill("delta", measured["c_x"] - measured["c_y"])
     df = np.where(np.isnan(measured["df"]), np.inf, measured["df"])
-    interval = Difference(measured["delta"], measured["se"], df).confidence_interval()
+    interval = Difference(measured["delta"], measured["se"], df, 1.0).confidence_interval()
     fill("low", interval.low)
     fill("high", interval.high)
     if batch.cell.horizon == AUTO and np.isnan(measured["horizon"]).any():

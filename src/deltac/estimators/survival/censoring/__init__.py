@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats, Indices
-from deltac.estimators.sums import group_sums
 from deltac.estimators.survival.timeline import Timeline
 
 
@@ -56,22 +55,28 @@ class Censoring(ABC):
         """The clock is `at` that time, or else at each event's own. Only the `counted` matter."""
         yield SeriesTerm(self._at_clock(self.inverse, at), self.timeline.weight)
 
+    def at_time(self, at: float) -> tuple[Floats, Floats | float]:
+        """Each survivor's inverse probability then, and its `power` as in a `SeriesTerm`."""
+        return self._at_clock(self.inverse, at), 1.0
+
     @abstractmethod
     def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> Floats | float:
         """How the statistic moves with each subject's log case weight, through this estimator."""
 
-    def _clock(self, at: float) -> Indices:
-        """For each place, that of its group's first control, or else of its last subject."""
+    def _clocks(self, at: float) -> Indices:
+        """For each group, the place of its first control, or else of its last subject."""
         line = self.timeline
-        return line.of_stratum(np.minimum(line.first_controls(at), line.strata[1:] - 1))
+        return np.minimum(line.first_controls(at), line.strata[1:] - 1)
 
     def _at_clock(self, values: Floats, at: float | None) -> Floats:
-        return values if at is None else values.take(self._clock(at))
+        return values if at is None else self.timeline.of_stratum(values.take(self._clocks(at)))
 
     def _summed_at_clock(self, values: Floats, at: float | None) -> Floats:
         if at is None or values.size == 1:
             return values
-        return group_sums(self._clock(at), values, values.size)
+        summed = np.zeros(values.shape)
+        summed[0, self._clocks(at)] = np.add.reduceat(values[0], self.timeline.strata[:-1])
+        return summed
 
 
 class IgnoredCensoring(Censoring):

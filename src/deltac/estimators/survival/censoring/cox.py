@@ -48,13 +48,7 @@ class CoxCensoring(Censoring):
     def series(self, at: float | None, counted: Flags) -> Iterator[SeriesTerm]:
         line = self.timeline
         hazard = self._at_clock(self.hazard, at) * counted
-        reach = line.of_stratum(np.maximum.reduceat(hazard, line.strata[:-1], axis=1))
-        exponent = (np.minimum(self.hazard, reach) * self.risk).max()
-        if exponent > _LARGEST_EXPONENT:
-            raise FitError(
-                f"{_MODEL} gives some subjects next to no chance of being followed as long as they "
-                f"were. Set an earlier {option('horizon')}, or transform a covariate with outliers."
-            )
+        exponent = self._largest_exponent(hazard)
         # Those censored before any event has a weight are in no pair, and their r may be huge.
         least = hazard.min(where=hazard > 0, initial=np.inf)
         risk = self.risk * (self.hazard >= least)
@@ -66,6 +60,23 @@ class CoxCensoring(Censoring):
             at_clock = at_clock * hazard * (power**-0.5 / balance)
             of_survivor = of_survivor * risk * (power**-0.5 * balance)
             yield SeriesTerm(at_clock, of_survivor, power)
+
+    def at_time(self, at: float) -> tuple[Floats, Floats]:
+        hazard = self._at_clock(self.hazard, at)
+        self._largest_exponent(hazard)
+        exponent = np.minimum(hazard * self.risk, 2 * _LARGEST_EXPONENT)
+        return np.exp(exponent), exponent
+
+    def _largest_exponent(self, at_clocks: Floats) -> float:
+        line = self.timeline
+        latest = line.of_stratum(np.maximum.reduceat(at_clocks, line.strata[:-1], axis=1))
+        exponent = (np.minimum(self.hazard, latest) * self.risk).max()
+        if exponent > _LARGEST_EXPONENT:
+            raise FitError(
+                f"{_MODEL} gives some subjects next to no chance of being followed as long as they "
+                f"were. Set an earlier {option('horizon')}, or transform a covariate with outliers."
+            )
+        return float(exponent)
 
     def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> Floats:
         line, sets, risk = self.timeline, self.sets, self.risk

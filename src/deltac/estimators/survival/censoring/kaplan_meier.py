@@ -10,7 +10,7 @@ from deltac.errors import InputError, option
 from deltac.estimators.arrays import Codes, Flags, Floats, Indices
 from deltac.estimators.jit import kernel
 from deltac.estimators.survival.censoring import Censoring, SumsByWeight
-from deltac.estimators.survival.outcome import CENSORED
+from deltac.estimators.survival.cohort import CENSORED
 
 
 class KaplanMeier(Censoring):

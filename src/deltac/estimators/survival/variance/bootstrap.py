@@ -7,17 +7,15 @@ import numpy as np
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import kernel
-from deltac.estimators.sums import row_sums
 from deltac.estimators.survival.pairs import Pairs, PairSet
-from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.threads import in_threads
 from deltac.estimators.uncertainty import Contrast, Errors, Uncertainty, contrasted
 
 _SUBJECTS_AT_ONCE = 1 << 15
 
 
-def bootstrap(pairs: Pairs, resampling: Resampling) -> Errors:
-    return partial(_variances, [_resample(pairs, k, resampling) for k in range(len(pairs.total))])
+def bootstrap(pairs: Pairs, draws: int, seed: int) -> Errors:
+    return partial(_variances, [_resample(pairs, k, draws, seed) for k in range(len(pairs.total))])
 
 
 def _variances(resampled: list[Floats], contrasts: Sequence[Contrast]) -> list[Uncertainty]:
@@ -30,32 +28,30 @@ def _variances(resampled: list[Floats], contrasts: Sequence[Contrast]) -> list[U
     ]
 
 
-def _resample(pairs: Pairs, row: int, resampling: Resampling) -> Floats:
+def _resample(pairs: Pairs, row: int, draws: int, seed: int) -> Floats:
     """Scores × draws. A resample is so many copies of each subject, so it needs no sorting."""
-    cohort, line = pairs.cohort, pairs.cohort.timeline
+    line, ranks = pairs.prepared.timeline, pairs.scope.ranks[:, row]
     n, counted = line.time.shape[1], pairs.scope.counted[row]
     at_once = max(1, _SUBJECTS_AT_ONCE // n)
     # Tied subjects stand in order of the best score, so that neither the order of the input's
     # rows nor that of its scores decides who is drawn.
     worst_first = np.argsort(-pairs.above_half[:, row], kind="stable")[::-1]
-    canonical = np.lexsort([*(cohort.ranks[k][row] for k in worst_first), line.block_end[row]])
-    ranks = [np.tile(rank[row, canonical], (at_once, 1)) for rank in cohort.ranks]
+    canonical = np.lexsort([*ranks[worst_first], line.block_end[row]])
+    ranks = np.tile(ranks[:, None, canonical], (1, at_once, 1)).copy()
     ends = np.tile(line.block_end[row], (at_once, 1))
 
     def picks() -> Iterator[Indices]:
-        generator = np.random.default_rng(resampling.seed)
-        for done in range(0, resampling.draws, at_once):
-            yield generator.integers(
-                n, size=(min(at_once, resampling.draws - done), n), dtype=np.uint32
-            )
+        generator = np.random.default_rng(seed)
+        for done in range(0, draws, at_once):
+            yield generator.integers(n, size=(min(at_once, draws - done), n), dtype=np.uint32)
 
     def estimates(picked: Indices) -> Floats:
         copies = _copies(picked)
-        resample = PairSet(copies * counted, copies, ends, ends, line.strata)
-        total, *signed = (row_sums(resample.by_first(rank)) for rank in (None, *ranks))
-        return np.array(signed)[:, total > 0] / total[total > 0]  # with no pair there is no C
+        totals = PairSet(copies * counted, copies, ends, ends, line.strata, ranks).by_first().sum(2)
+        has_pairs = totals[-1] > 0  # with no pair there is no C
+        return totals[:-1, has_pairs] / totals[-1, has_pairs]
 
-    return np.hstack(in_threads(estimates, picks(), cohort.workers))
+    return np.hstack(in_threads(estimates, picks(), pairs.prepared.workers))
 
 
 @kernel

@@ -5,17 +5,13 @@ h_ij = w_ij (c_ij − C). Without unit g, Σh falls by about the sum over g's pa
 the censoring weights, and dividing by the weight of the pairs that remain corrects for leverage.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
-from deltac.estimators.arrays import Floats, Indices
+from deltac.estimators.arrays import Floats
 from deltac.estimators.sums import group_sums
 from deltac.estimators.survival import ranks
 from deltac.estimators.survival.censoring import SumsByWeight
 from deltac.estimators.survival.pairs import Pairs, pair_sets
-from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.threads import in_threads
 from deltac.estimators.uncertainty import Derivatives, Jackknife
 
@@ -24,75 +20,62 @@ from deltac.estimators.uncertainty import Derivatives, Jackknife
 _LARGE_CLUSTERS = 0.01
 
 
-class SubjectSums(NamedTuple):
-    """Of w_ij or of h_ij, over each subject's pairs."""
-
-    in_either_place: Floats
-    by_weight: SumsByWeight
-
-
-def analytic(pairs: Pairs, _: Resampling) -> Derivatives:
-    *losses, _weight = _losses(pairs)
-    return Derivatives([loss / pairs.total[:, None] for loss in losses])
+def analytic(pairs: Pairs) -> Derivatives:
+    return Derivatives(_losses(pairs)[:-1] / pairs.total[:, None])
 
 
 def linearised_jackknife(pairs: Pairs) -> Jackknife:
-    *losses, weight = _losses(pairs)
-    left = pairs.total[:, None] - weight
-    left[~(left > 1e-9 * pairs.total[:, None])] = np.nan
-    return Jackknife([-loss / left for loss in losses])
+    losses, total = _losses(pairs), pairs.total[:, None]
+    left = total - losses[-1]
+    left[~(left > 1e-9 * total)] = np.nan
+    return Jackknife(losses[:-1] / -left)
 
 
-def _losses(pairs: Pairs) -> list[Floats]:
+def _losses(pairs: Pairs) -> Floats:
     """For each unit: what Σh of each score loses without it, and then the weight of its pairs."""
-    cohort, line = pairs.cohort, pairs.cohort.timeline
-    *signed, weight = _subject_sums(pairs)
+    prepared = pairs.prepared
+    losses, by_weight = _subject_sums(pairs)
 
-    def loss(score: int) -> Floats:
-        mine, above_half = signed[score], pairs.above_half[score][:, None]
-        by_weight = (
-            a - above_half * b for a, b in zip(mine.by_weight, weight.by_weight, strict=True)
-        )
-        h = mine.in_either_place - above_half * weight.in_either_place
-        through_weights = cohort.censoring.derivatives(SumsByWeight(*by_weight), pairs.scope.at)
-        return np.add(h, through_weights, out=h)
+    def as_h(sums: Floats, score: int) -> Floats:
+        return sums[score] - pairs.above_half[score, :, None] * sums[-1]
 
-    losses = [*in_threads(loss, range(len(signed)), cohort.workers), weight.in_either_place]
-    if cohort.outcome.cluster is None:
+    def lose(score: int) -> None:
+        own_time = as_h(by_weight.at_own_time, score)
+        rest = (own_time if each is by_weight[0] else as_h(each, score) for each in by_weight[1:])
+        moved = prepared.censoring.derivatives(SumsByWeight(own_time, *rest), pairs.scope.at)
+        np.add(as_h(losses, score), moved, out=losses[score])
+
+    scores = range(len(pairs.above_half))
+    in_threads(lose, scores, prepared.workers)
+    if prepared.cohort.cluster is None:
         return losses
-    cluster = line.arranged(cohort.outcome.cluster[0]).astype(np.intp)
+    cluster = prepared.timeline.arranged(prepared.cohort.cluster[0]).astype(np.intp)
     if _has_large_clusters(pairs, cluster):
-        *own_signed, own_weight = _within_clusters(pairs, cluster)
-        own = [each - c * own_weight for each, c in zip(own_signed, pairs.above_half, strict=True)]
-        losses = [a - b for a, b in zip(losses, [*own, own_weight], strict=True)]
-    return [group_sums(cluster, each) for each in losses]
+        own = _within_clusters(pairs, cluster)
+        losses -= [*(as_h(own, score) for score in scores), own[-1]]
+    return np.array([group_sums(cluster, each) for each in losses])
 
 
-def _subject_sums(pairs: Pairs) -> list[SubjectSums]:
-    """For each score, of w_ij (c_ij − ½); and then of w_ij."""
-    cohort, scope = pairs.cohort, pairs.scope
-    series = bool(cohort.outcome.censoring_covariates)
-
-    def sums(known: tuple[Floats, Indices | None]) -> SubjectSums:
-        as_first, rank = known
-        either, at_own_time = as_first, as_first
-        at_clock: Floats = np.zeros((1, 1))
-        as_survivor = at_clock
-        for pair_set in pair_sets(cohort, scope):
-            as_second = pair_set.by_second(rank)
-            either = either + as_second
-            if pair_set.competing:
-                at_own_time = at_own_time + as_second
-                at_clock = at_clock if series else at_clock - pair_set.by_first(rank)
-            elif series and pair_set.power:
-                at_clock = at_clock + pair_set.power * pair_set.by_first(rank)
-                as_survivor = as_survivor + pair_set.power * as_second
-        if not series:  # every survivor has the power 1, so their pairs are all but the competing
-            at_clock = as_first + at_clock if cohort.outcome.competing else as_first
-        return SubjectSums(either, SumsByWeight(at_own_time, at_clock, as_survivor))
-
-    quantities = [*zip(pairs.signed, cohort.ranks, strict=True), (pairs.weight, None)]
-    return in_threads(sums, quantities, cohort.workers)
+def _subject_sums(pairs: Pairs) -> tuple[Floats, SumsByWeight]:
+    """Over each subject's pairs in either place, and by the weight that censoring can move."""
+    series, nothing = bool(pairs.prepared.cohort.censoring_covariates), pairs.sums[..., :1] * 0
+    either, at_own_time, as_survivor = pairs.sums.copy(), pairs.sums, nothing
+    # Without a series every survivor has the power 1, so their pairs are all but the competing.
+    at_clock = nothing if series else pairs.sums
+    for each in pairs.sets():
+        if each.competing:
+            as_second = each.by_second()
+            either += as_second
+            at_own_time = at_own_time + as_second
+            at_clock = at_clock if series else at_clock - each.by_first()
+        elif series and each.power:
+            as_second = each.by_second()
+            either += as_second
+            at_clock = at_clock + each.power * each.by_first()
+            as_survivor = as_survivor + each.power * as_second
+        else:
+            each.by_second(either)
+    return either, SumsByWeight(at_own_time, at_clock, as_survivor)
 
 
 def _has_large_clusters(pairs: Pairs, cluster: np.ndarray) -> bool:
@@ -101,25 +84,26 @@ def _has_large_clusters(pairs: Pairs, cluster: np.ndarray) -> bool:
         squares = np.square(sizes)
         return (squares * sizes).sum() / squares.sum()
 
-    line = pairs.cohort.timeline
+    line = pairs.prepared.timeline
     strata = np.add.reduceat(line.weight[0], line.strata[:-1])
     return typical(group_sums(cluster, line.weight)) > _LARGE_CLUSTERS * typical(strata)
 
 
-def _within_clusters(pairs: Pairs, cluster: np.ndarray) -> Sequence[Floats]:
-    """`pairs.signed` and `pairs.weight`, over the pairs within a cluster only.
+def _within_clusters(pairs: Pairs, cluster: np.ndarray) -> Floats:
+    """`pairs.sums`, over the pairs within a cluster only.
 
     Ranked by cluster and then by score, two subjects of different clusters have the sign that
     their clusters alone give them. So the difference of those two sweeps is the pairs within.
     """
-    cohort, line = pairs.cohort, pairs.cohort.timeline
+    line = pairs.prepared.timeline
     stratum = line.of_stratum(np.arange(len(line.strata) - 1, dtype=np.uint32))[None]
     groups = ranks.rank(cluster[None].astype(np.float64), stratum)
-    nested = [ranks.rank(groups * float(groups.size) + rank, stratum) for rank in cohort.ranks]
-    sweeps = [*((rank, rank) for rank in nested), (2 * groups + 1, 2 * groups), (groups, groups)]
-
-    def sums(sweep: tuple[Indices, Indices]) -> Floats:
-        return sum(each.by_first(*sweep) for each in pair_sets(cohort, pairs.scope))  # type: ignore[return-value]
-
-    *within, everyone, between = in_threads(sums, sweeps, cohort.workers)
-    return [*(each - between for each in within), 2 * (everyone - between)]
+    sums = np.zeros((len(pairs.sums) + 1, *groups.shape))
+    for step in pairs.steps:
+        nested = [ranks.rank(groups * float(groups.size) + rank, stratum) for rank in step.ranks]
+        first, second = (np.array([*nested, 2 * groups + lead, groups]) for lead in (1, 0))
+        for each in pair_sets(pairs.prepared, step._replace(ranks=first)):
+            each.by_first(sums, second)
+    within = sums[:-1] - sums[-1]
+    within[-1] *= 2
+    return within

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import intrinsic, kernel
-from deltac.estimators.survival.sweeps import signed_sums_from
+from deltac.estimators.survival.pairs import PairSet
 
 _LARGEST_FOR_BIT_SETS = 6000  # they take n² time and n²/4 bytes, and lose to the splits past here
-_SMALLEST_SPLIT = 2000
 
 
 def squared_disagreements(x: Indices, y: Indices, block_end: Indices, partners: Floats) -> Floats:
@@ -64,11 +63,15 @@ def by_bit_sets(x: Indices, y: Indices, block_end: Indices, partners: Floats) ->
     return squares
 
 
-def by_splits(x: Indices, y: Indices, block_end: Indices, partners: Floats) -> Floats:
+def by_splits(
+    x: Indices, y: Indices, block_end: Indices, partners: Floats, smallest: int = 2000
+) -> Floats:
     """4(c^x − c^y)² = s_x² + s_y² − 2 s_x s_y, where s is the sign of a difference in rank."""
     x, y = sorted((x, y), key=np.max)  # the score with fewer ranks needs fewer splits
     rows = [slice(row, row + 1) for row in range(len(x))]
-    products = [_sign_products(x[row], y[row], block_end[row], partners[row]) for row in rows]
+    products = [
+        _sign_products(x[row], y[row], block_end[row], partners[row], smallest) for row in rows
+    ]
     return (_untied(x, y, block_end) - 2 * np.vstack(products)) * (partners > 0) / 4
 
 
@@ -91,7 +94,9 @@ def _later_ties(rank: Indices, block_end: Indices) -> Floats:
     return ties
 
 
-def _sign_products(x: Indices, y: Indices, block_end: Indices, partners: Floats) -> Floats:
+def _sign_products(
+    x: Indices, y: Indices, block_end: Indices, partners: Floats, smallest: int
+) -> Floats:
     """Σ_j s_x s_y over later subjects, for a batch of one, in O(n log² n).
 
     Split the subjects at the middle rank of x. Between the halves s_x is known, which leaves a
@@ -99,7 +104,7 @@ def _sign_products(x: Indices, y: Indices, block_end: Indices, partners: Floats)
     """
     if not x.any():
         return np.zeros(x.shape)
-    if x.size <= _SMALLEST_SPLIT:
+    if x.size <= smallest:
         return _untied(x, y, block_end) / 2 - 2 * by_bit_sets(x, y, block_end, partners)
     products, upper = np.empty(x.shape), x > x.max() // 2
     everyone = np.array([0, x.size], np.uint32)
@@ -107,8 +112,9 @@ def _sign_products(x: Indices, y: Indices, block_end: Indices, partners: Floats)
         members = np.flatnonzero(half)
         x_half, y_half = (_closed_up(rank.take(members, axis=1)) for rank in (x, y))
         end_half = half.cumsum(dtype=np.uint32).take(block_end.take(members, axis=1) - 1)
-        within = _sign_products(x_half, y_half, end_half, partners.take(members, axis=1))
-        between = signed_sums_from(block_end, 1.0 - half, everyone, y, y).take(members)
+        within = _sign_products(x_half, y_half, end_half, partners.take(members, axis=1), smallest)
+        across = PairSet(1.0 * half, 1.0 - half, block_end, block_end, everyone, y[None])
+        between = across.by_first(np.zeros((1, *y.shape))).take(members)
         products[0, members] = within + 2 * s_x * between
     return products
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.pairs import Pairs
-from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.variance.pairwise import h_sums
 from deltac.estimators.uncertainty import Contrast, Errors, Uncertainty
 
 
-def kang(pairs: Pairs, _: Resampling) -> Errors:
+def kang(pairs: Pairs) -> Errors:
     return partial(_kang, pairs)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from deltac.estimators.arrays import Floats
 from deltac.estimators.sums import row_dot
-from deltac.estimators.survival.pairs import Pairs, pair_sets
+from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.variance.disagreement import squared_disagreements
 from deltac.estimators.threads import in_threads
 from deltac.estimators.uncertainty import Contrast, contrasted
@@ -24,22 +24,17 @@ class HSums(NamedTuple):
 
 
 def h_sums(pairs: Pairs, contrasts: Sequence[Contrast]) -> list[HSums]:
-    cohort = pairs.cohort
-    (pair_set,) = pair_sets(cohort, pairs.scope)
-    *as_second, weight_as_second = in_threads(
-        pair_set.by_second, [*cohort.ranks, None], cohort.workers
-    )
+    (pair_set,) = pairs.sets()
+    as_second, block_end = pair_set.by_second(), pairs.prepared.timeline.block_end
 
     def sums(contrast: Contrast) -> HSums:
-        delta, signed = (
-            contrasted(pairs.above_half, contrast)[:, None],
-            contrasted(pairs.signed, contrast),
-        )
+        delta = contrasted(pairs.above_half, contrast)[:, None]
+        signed = contrasted(pairs.sums, contrast)
         as_first = signed - delta * pairs.weight
-        u = as_first + contrasted(as_second, contrast) - delta * weight_as_second
-        x, y, *_ = *(cohort.ranks[score] for score in contrast), np.zeros(u.shape, np.uint32)
-        squares = squared_disagreements(x, y, cohort.timeline.block_end, pairs.weight)
+        u = as_first + contrasted(as_second, contrast) - delta * as_second[-1]
+        x, y, *_ = *(pair_set.ranks[score] for score in contrast), np.zeros(u.shape, np.uint32)
+        squares = squared_disagreements(x, y, block_end, pairs.weight)
         w = pair_set.first
         return HSums(as_first, u, row_dot(w, w * squares - delta * (signed + as_first)))
 
-    return in_threads(sums, contrasts, cohort.workers)
+    return in_threads(sums, contrasts, pair_set.workers)

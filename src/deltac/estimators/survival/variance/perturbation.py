@@ -11,7 +11,7 @@ from linear; there each event's pairs are drawn with their mean h.
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,6 @@ from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import kernel
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.pairs import Pairs
-from deltac.estimators.survival.variance import Resampling
 from deltac.estimators.survival.variance.pairwise import h_sums
 from deltac.estimators.survival.variance.refit import sign_variances
 from deltac.estimators.threads import in_threads
@@ -39,18 +38,23 @@ class Multipliers(NamedTuple):
     risk_set_mean: Singles  # of this subject and all later ones
 
 
-def perturbation(pairs: Pairs, resampling: Resampling) -> Errors:
-    return partial(_variances, pairs, resampling)
+def perturbation(pairs: Pairs, **options: Any) -> Errors:
+    return partial(_variances, pairs, **options)
 
 
 def _variances(
-    pairs: Pairs, resampling: Resampling, contrasts: Sequence[Contrast]
+    pairs: Pairs,
+    contrasts: Sequence[Contrast],
+    draws: int,
+    seed: int,
+    refit_cox: bool = False,
+    lagged_hazard: bool = False,
 ) -> list[Uncertainty]:
-    line, total = pairs.cohort.timeline, pairs.total[:, None]
+    line, total = pairs.prepared.timeline, pairs.total[:, None]
     n, event, sums = line.time.shape[1], line.event, h_sums(pairs, contrasts)
     partners = (n - line.block_end) * pairs.scope.counted
     # Lagging the hazard by one time comes to dividing by those who outlast the censoring, not by Y.
-    divisor = n - (line.block_end if resampling.lagged_hazard else line.block_start)
+    divisor = n - (line.block_end if lagged_hazard else line.block_start)
     carried, shares, exact = pairs.weight / total, [], []
     for h in sums:
         block_u = _block_means(h.u, line.block_end)
@@ -59,7 +63,7 @@ def _variances(
         drawn_products = row_dot(late, late / np.maximum(partners, 1))
         exact.append(h.squares - drawn_products + row_dot(h.u - block_u, h.u - block_u))
 
-    def draws(make: Callable[[], Multipliers]) -> list[Singles]:
+    def draw(make: Callable[[], Multipliers]) -> list[Singles]:
         xi = make()
         return [
             _linear_term(u, xi.centred)
@@ -68,14 +72,12 @@ def _variances(
             for u, late, as_first in shares
         ]
 
-    drawn = in_threads(
-        draws, _multipliers(resampling.seed, n, resampling.draws), pairs.cohort.workers
-    )
+    drawn = in_threads(draw, _multipliers(seed, n, draws), pairs.prepared.workers)
     variances = [
         np.hstack(parts).var(axis=1, ddof=1) + rest / pairs.total**2
         for parts, rest in zip(zip(*drawn, strict=True), exact, strict=True)
     ]
-    if resampling.refit_cox:
+    if refit_cox:
         added = sign_variances(pairs, contrasts, sums)
         variances = [a + b for a, b in zip(variances, added, strict=True)]
     return [Uncertainty.normal(variance) for variance in variances]

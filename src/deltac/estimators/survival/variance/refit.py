@@ -26,10 +26,10 @@ _CERTAIN_Z = 7.0  # the sign then changes with probability 1e-12, so a rough fit
 
 
 def sign_variances(pairs: Pairs, contrasts: Sequence[Contrast], sums: list[HSums]) -> list[Floats]:
-    cohort = pairs.cohort
-    fits, variances = [perturbed_cox(cohort.timeline, score) for score in cohort.scores], []
+    prepared, variances = pairs.prepared, []
+    fits = [perturbed_cox(prepared.timeline, score) for score in prepared.scores_at(np.inf)]
     for contrast, h in zip(contrasts, sums, strict=True):
-        slopes = h.u + cohort.censoring.derivatives(
+        slopes = h.u + prepared.censoring.derivatives(
             SumsByWeight(h.as_first, h.as_first, h.as_first)
         )
         variance = np.zeros(len(pairs.total))

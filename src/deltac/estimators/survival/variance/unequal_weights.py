@@ -11,7 +11,7 @@ import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import kernel
-from deltac.estimators.survival.outcome import CENSORED
+from deltac.estimators.survival.cohort import CENSORED
 from deltac.estimators.survival.timeline import Timeline
 
 _HEAVY = 1 / 16  # of a risk set, which therefore holds at most 16 heavy subjects

@@ -1,0 +1,1 @@
+"""Models that are fitted to a cohort, and their cross-validation."""

@@ -1,0 +1,74 @@
+"""Who of a censored cohort has a known status at a time, and how much each of them weighs."""
+
+from typing import Any
+
+import numpy as np
+
+from deltac.estimators.arrays import Floats
+from deltac.estimators.curves import Curves
+from deltac.estimators.fit import Fit
+from deltac.estimators.known import Estimate, Known
+from deltac.estimators.request import Request, Window
+from deltac.estimators.risks import risks_by
+from deltac.estimators.sums import group_sums
+from deltac.estimators.survival.censoring import SumsByWeight
+from deltac.estimators.survival.controls import controls_of, followed_to, outlasting
+from deltac.estimators.survival.follow_up import describe
+from deltac.estimators.survival.prepared import Prepared
+
+
+class Statuses(Known):
+    """In the order of the censoring curves' timeline: here, strata only choose the curve."""
+
+    def __init__(self, prepared: Prepared, at: float) -> None:
+        self._censoring = censoring = prepared.censoring_by_curve
+        self._line = line = censoring.timeline
+        self._at, cluster = at, prepared.cohort.cluster
+        self._cluster = None if cluster is None else line.arranged(cluster).astype(np.intp)
+        self._outlasts = outlasting(line, at)
+        inverse, self._power = censoring.at_time(at)
+        inverse = np.where(self._outlasts, inverse, censoring.inverse * ~line.censored)
+        self.size = line.weight * followed_to(censoring, at)
+        self.weight = self.size * inverse
+        self.case = line.events_up_to(np.array([at])) & (self.size > 0)
+
+    @classmethod
+    def of(cls, prepared: Prepared, at: float) -> "Statuses":
+        """Those of the latest time are kept, for its other measures."""
+        latest = prepared.kept.get(cls)
+        if latest is None or latest._at != at:
+            latest = prepared.kept[cls] = cls(prepared, at)
+        return latest
+
+    def scores(self, prepared: Prepared, needs: str) -> dict[str, Any]:
+        predictions, directions = prepared.cohort.predictions, prepared.cohort.reading.directions
+        found = risks_by(self._at, predictions, directions)
+        if needs != "risks":  # a model's score is its risk, if it has one
+            for name, score in zip(predictions, prepared.scores_at(self._at), strict=True):
+                if found[name] is None or not isinstance(predictions[name], Curves):
+                    found[name] = score
+        return {k: each if each is None else self._line.arranged(each) for k, each in found.items()}
+
+    def by_unit(self, values: Floats) -> Floats:
+        return values if self._cluster is None else group_sums(self._cluster, values)
+
+    def influence(self, estimate: Estimate) -> Floats:
+        survivors = estimate.by_weight * self._outlasts
+        failed = estimate.by_weight - survivors
+        survivors *= self._power
+        moved = self._censoring.derivatives(SumsByWeight(failed, survivors, survivors), self._at)
+        moved += estimate.by_weight
+        moved += estimate.by_size
+        return moved
+
+    def described(self, fit: Fit, prepared: Prepared, window: Window, request: Request) -> Fit:
+        line, cohort, to_pairs = self._line, prepared.cohort, prepared.censoring.from_fitted
+        as_case = self.weight * self.case
+        controls = controls_of(line, cohort, self._at, self.weight - as_case)
+        estimand, most_df, _ = describe(
+            fit.measure, prepared, window, request, to_pairs(as_case), to_pairs(self.case), controls
+        )
+        units = line.order[0] if cohort.cluster_numbers is None else cohort.cluster_numbers
+        return fit._replace(
+            estimand=estimand, most_df=np.minimum(fit.most_df, most_df), units=units
+        )

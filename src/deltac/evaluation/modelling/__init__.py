@@ -1,0 +1,1 @@
+"""The models that `compare_models` fits, and what it says of them."""

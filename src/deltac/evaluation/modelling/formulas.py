@@ -1,0 +1,156 @@
+"""The terms of a formula, through formulaic. Only arithmetic and known functions are ever run."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula, SimpleFormula
+from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.transforms import basis_spline, stateful_transform
+
+from deltac.errors import FitError, InputError, suggestion
+from deltac.estimators.arguments import MAX_COVARIATES, levels_of
+from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.inputs import shown_value
+from deltac.estimators.models.terms import Terms
+from deltac.estimators.survival.cohort import Cohort
+
+
+@stateful_transform
+def _b_spline(x: Any, _state: Any = None, **options: Any) -> Any:
+    """A held-out row may lie beyond the training rows, which formulaic's own refuses."""
+    return basis_spline(x, **{"extrapolation": "extend"} | options, _state=_state)
+
+
+_ADDED = {"bs": _b_spline, "sqrt": np.sqrt, "abs": np.abs, "log1p": np.log1p}
+_FROM_NUMPY = "log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "minimum", "maximum"
+FUNCTIONS = [
+    *("cr", "cc", "poly", "log", "log2", "log10", "exp", "center", "scale", "I", "C", *_ADDED),
+    *(f"np.{name}" for name in _FROM_NUMPY),
+]
+_HARMLESS = (
+    *(ast.Constant, ast.BinOp, ast.UnaryOp, ast.Compare, ast.List, ast.Tuple, ast.keyword),
+    *(ast.operator, ast.unaryop, ast.cmpop, ast.Load),
+)
+_QUOTED = re.compile(r"`([^`]*)`")
+
+
+def columns_of(formula: str) -> list[str]:
+    with _explained(formula):
+        parsed = Formula(formula)
+    if not isinstance(parsed, SimpleFormula):
+        raise InputError(f"Give only the covariates' side of {formula!r}, as in 'age + log(bmi)'.")
+    found: list[str] = []
+    for factor in (factor for term in parsed for factor in term.factors):
+        if factor.eval_method.value == "lookup":
+            found.append(factor.expr)
+        elif factor.eval_method.value == "python":
+            quoted = {f"_{k}_": name for k, name in enumerate(_QUOTED.findall(factor.expr))}
+            aliases = iter(quoted)
+            with _explained(formula):
+                tree = ast.parse(_QUOTED.sub(lambda _: next(aliases), factor.expr), mode="eval")  # noqa: B023
+            found += [quoted.get(name, name) for name in _names(tree.body, formula)]
+    if not found:
+        raise InputError(f"The formula {formula!r} names no column.")
+    return list(dict.fromkeys(found))
+
+
+def _names(node: ast.AST, formula: str) -> Iterator[str]:
+    if isinstance(node, ast.Name):
+        yield node.id
+        return
+    children = list(ast.iter_child_nodes(node))
+    if isinstance(node, ast.Call):
+        if (function := ast.unparse(children.pop(0))) not in FUNCTIONS:
+            raise InputError(f"A formula cannot call {function}. {suggestion(function, FUNCTIONS)}")
+    elif not isinstance(node, _HARMLESS):
+        raise InputError(
+            f"A formula cannot hold {ast.unparse(node)}. If that is a column, put it in backticks."
+        )
+    for child in children:
+        yield from _names(child, formula)
+
+
+@contextmanager
+def _explained(formula: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            warnings.simplefilter("error", DataMismatchWarning)
+            yield
+    except (FormulaicError, SyntaxError, ValueError, DataMismatchWarning) as error:
+        cause = str(error).partition("\n")[0]
+        raise FitError(f"The formula {formula!r} cannot be used: {cause}") from None
+
+
+class FormulaTerms(Terms):
+    """Knots, centres and scales are learnt from the rows that a model is fitted to."""
+
+    def __init__(self, cohort: Cohort, columns: Sequence[str], formula: str) -> None:
+        self._formula = formula
+        super().__init__(cohort, columns)
+
+    def _build(self) -> tuple[list[str], Floats]:
+        self._table = self._frame({name: each.values for name, each in self.covariates.items()})
+        with _explained(self._formula):
+            formula: Any = Formula(f"{self._formula} + 1")
+            matrix = formula.get_model_matrix(
+                self._table, _ADDED, output="numpy", na_action="ignore"
+            )
+        self._spec, names = matrix.model_spec, list(matrix.model_spec.column_names)
+        if len(names) - 1 > MAX_COVARIATES:
+            raise InputError(
+                f"The model has {len(names) - 1:,} terms; the limit is {MAX_COVARIATES}."
+            )
+        self.learnt, self._kept = bool(self._spec.transform_state), list(range(1, len(names)))
+        self._kept = [self._kept[k] for k in _independent(self._terms(matrix), names[1:])]
+        names = [re.sub(r"\[T\.(.*?)\]", r"=\1", names[k]) for k in self._kept]
+        return names, self._terms(matrix)
+
+    def learnt_from(self, rows: Flags) -> Floats:
+        with _explained(self._formula):
+            afresh = self._spec.update(transform_state={})
+            trained = afresh.get_model_matrix(self._table[rows], _ADDED).model_spec
+            matrix = trained.get_model_matrix(self._table, _ADDED)
+        return self._terms(matrix)
+
+    def of(self, other: Cohort) -> Floats:
+        table = self._frame({name: self._in_own_codes(name, other) for name in self.covariates})
+        with _explained(self._formula):
+            matrix = self._spec.get_model_matrix(table, _ADDED)
+        return self._terms(matrix)
+
+    def _frame(self, values: dict[str, Any]) -> pd.DataFrame:
+        columns = {}
+        for name, (own, labels) in self.covariates.items():
+            columns[name] = values[name][0]
+            if labels is not None:
+                levels = levels_of(own[0], labels)
+                words = [shown_value(labels[code]) for code in levels]
+                columns[name] = pd.Categorical(columns[name], levels).rename_categories(words)
+        return pd.DataFrame(columns)
+
+    def _terms(self, matrix: Any) -> Floats:
+        x = np.ascontiguousarray(np.asarray(matrix, np.float64).T[self._kept])
+        if (faults := (~np.isfinite(x)).sum(axis=1)).any():
+            term = self._spec.column_names[self._kept[faults.argmax()]]
+            raise InputError(f"{term} is not a finite number in {faults.max():,} rows.")
+        return x
+
+
+def _independent(x: Floats, names: list[str]) -> list[int]:
+    """A cubic spline's columns add up to 1, and a Cox model has no place for a constant."""
+    covariance, kept = np.atleast_2d(np.cov(x)), list[int]()
+    for k, name in enumerate(names):
+        if re.search(r"\bc[rc]\(", name):
+            spread = np.sqrt(np.diag(covariance)[kept]) + 1e-300
+            between, among = covariance[kept, k] / spread, covariance[np.ix_(kept, kept)]
+            explained = between @ np.linalg.lstsq(among / np.outer(spread, spread), between)[0]
+            if explained >= (1 - 1e-9) * covariance[k, k]:
+                continue
+        kept.append(k)
+    return kept

@@ -1,0 +1,70 @@
+"""What the panels share."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from deltac.evaluation.analysis import Analysis
+from deltac.output import plotting
+
+MARK: dict[str, Any] = plotting.GUIDE | {"linestyle": "--"}
+Size = tuple[float, float]
+
+
+class Series(NamedTuple):
+    label: str
+    is_difference: bool
+    style: dict[str, Any]
+    rows: pd.DataFrame
+
+
+def series(values: pd.DataFrame, first: int = 0) -> Iterator[Series]:
+    """Each score and then each difference, with a look of its own."""
+    groups = values.groupby(["score", "reference"], sort=False, dropna=False)
+    for number, ((score, reference), rows) in enumerate(groups, first):
+        label = score if pd.isna(reference) else f"{score} − {reference}"
+        yield Series(label, pd.notna(reference), plotting.series(number), rows)
+
+
+def band(axes: Any, x: pd.Series, rows: pd.DataFrame, colour: Any) -> None:
+    axes.fill_between(x, rows["low"], rows["high"], color=colour, alpha=0.15, lw=0)
+
+
+def bars(rows: pd.DataFrame, value: str = "estimate") -> Any:
+    return (rows[value] - rows["low"]).clip(0), (rows["high"] - rows[value]).clip(0)
+
+
+def legend(holder: Any, entries: dict[str, Any], **place: Any) -> None:
+    """Labels are set apart, as matplotlib drops any that start with _."""
+    shown = holder.legend(entries.values(), [" "] * len(entries), **place)
+    for text, label in zip(shown.get_texts(), entries, strict=True):
+        text.set_text(label)
+
+
+def measure_label(analysis: Analysis, name: str) -> str:
+    label = next(each.label for each in analysis.request.measures if each.name == name)
+    return label[0].upper() + label[1:]
+
+
+def when(analysis: Analysis, horizon: float, word: str = "by") -> str:
+    """Such as " by 5 years"."""
+    unit = analysis.observed.time_unit or ""
+    unit = unit.removesuffix("s") if horizon == 1 else unit
+    return "" if math.isnan(horizon) else f" {word} {horizon:.4g} {unit}".rstrip()
+
+
+def by_horizon(
+    drawing: Any, values: pd.DataFrame
+) -> tuple[Size, list[tuple[Any, float, pd.DataFrame]]]:
+    """A square of axes for each horizon."""
+    groups = list(values.groupby("horizon", dropna=False, sort=False))
+    columns = min(len(groups), 3)
+    rows = math.ceil(len(groups) / columns)
+    squares = [(drawing.add_subplot(rows, columns, k), *each) for k, each in enumerate(groups, 1)]
+    return (3.6 * columns, 3.6 * rows), squares
+
+
+def footnote(drawing: Any, analysis: Analysis, what: str) -> None:
+    drawing.supxlabel(f"{what} are pointwise {100 * analysis.level:g}% intervals.", size=7)
