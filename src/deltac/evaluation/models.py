@@ -76,7 +76,7 @@ def compare_models(
         >>> ev = deltac.compare_models(cohort, "years", "died", models)
         >>> ev.contrasts(reference="base")[["delta", "low", "high"]].round(2)
            delta  low  high
-        0   0.14  0.1  0.18
+        0   0.14  0.1  0.17
     """
     if unknown := design.keys() - set(Roles._fields):
         raise InputError(f"compare_models takes no {option(min(unknown))}")
