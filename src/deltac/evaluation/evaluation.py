@@ -252,8 +252,9 @@ class Evaluation:
         facts = records(analysis, chosen, margin)
         if margin is not None:
             notes.append(
-                "Each p-value is one-sided, for non-inferiority: a small one shows that the first "
-                f"of the two is not worse than the second by {margin:g} or more."
+                "The main differences' p-values are one-sided, for non-inferiority: a small one "
+                f"shows that the first of the two is not worse than the second by {margin:g} or "
+                "more."
             )
         if sample_size is not None:
             alpha = (1 - self.level) / (1 if margin is None else 2)

@@ -45,7 +45,7 @@ def fit_cox(
     with np.errstate(all="ignore"):
         x, spread = standardised(x)
         fits, terms = len(sets.weight), x.shape[1]
-        beta = np.zeros((fits, terms)) if start is None else np.tile(start * spread, (fits, 1))
+        beta = np.zeros((fits, terms)) + (0.0 if start is None else start * spread)
         step, promised = np.zeros((fits, terms)), np.zeros(fits)
         informations, fault = np.zeros((fits, terms, terms)), np.full(fits, -1)
         at_start, active = np.zeros(fits, np.bool_), np.arange(fits)

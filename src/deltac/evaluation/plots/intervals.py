@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from deltac.evaluation.panels import Panels
-from deltac.evaluation.plots.parts import Size, bars, legend, measure_label, series, when
+from deltac.evaluation.plots.parts import (
+    Size,
+    bars,
+    legend,
+    measure_label,
+    measure_named,
+    series,
+    when,
+)
 from deltac.output import plotting
 
 _TOTALS = {"all": "All", "pooled": "Random effects"}
@@ -34,7 +42,8 @@ def forest(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
             if is_difference:
                 axes.axvline(0, **plotting.GUIDE)
             name = "Difference" if is_difference else measure_label(analysis, measure)
-            axes.set(title=label, xlabel=name + when(analysis, horizon, "by"))
+            word = "at" if measure_named(analysis, measure).at_a_time else "up to"
+            axes.set(title=label, xlabel=name + when(analysis, horizon, word))
         ticks = [
             _TOTALS.get(each.part) or f"{each.group} ({each.events:,.0f})"
             for each in rows.itertuples()

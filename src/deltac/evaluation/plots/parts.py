@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from deltac.estimators.measure import Measure
 from deltac.evaluation.analysis import Analysis
 from deltac.output import plotting
 
@@ -43,8 +44,12 @@ def legend(holder: Any, entries: dict[str, Any], **place: Any) -> None:
         text.set_text(label)
 
 
+def measure_named(analysis: Analysis, name: str) -> Measure:
+    return next(each for each in analysis.request.measures if each.name == name)
+
+
 def measure_label(analysis: Analysis, name: str) -> str:
-    label = next(each.label for each in analysis.request.measures if each.name == name)
+    label = measure_named(analysis, name).label
     return label[0].upper() + label[1:]
 
 
@@ -62,7 +67,10 @@ def by_horizon(
     groups = list(values.groupby("horizon", dropna=False, sort=False))
     columns = min(len(groups), 3)
     rows = math.ceil(len(groups) / columns)
-    squares = [(drawing.add_subplot(rows, columns, k), *each) for k, each in enumerate(groups, 1)]
+    squares = [
+        (drawing.add_subplot(rows, columns, k, box_aspect=1), *each)
+        for k, each in enumerate(groups, 1)
+    ]
     return (3.6 * columns, 3.6 * rows), squares
 
 
