@@ -47,6 +47,7 @@ class Known(ABC):
     """Arrays of replicates × rows."""
 
     case: Flags
+    unit: Any  # each row's cluster; None if each is its own
     size: Floats  # how much of the population a row stands for
     weight: Floats  # the same over its chance of being known, or 0 if its status is not
 
@@ -77,6 +78,12 @@ class Known(ABC):
     @abstractmethod
     def by_unit(self, values: Floats) -> Floats:
         """Summed over each independent unit's rows."""
+
+    def shared_by_unit(self, values: Floats) -> Floats:
+        """For each row, the sum over its unit."""
+        return (
+            values if self.unit is None else np.take_along_axis(self.by_unit(values), self.unit, 1)
+        )
 
     @abstractmethod
     def influence(self, estimate: Estimate) -> Floats:

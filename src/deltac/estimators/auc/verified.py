@@ -14,7 +14,7 @@ class Verified(Known):
     def __init__(self, units: Units, sampling: Verification) -> None:
         self.case, self.weight, self.size = units.diseased, units.weight, units.weight
         self._units = units._replace(diseased=np.ones(units.diseased.shape, np.bool_))
-        self._sampling = sampling
+        self.unit, self._sampling = units.cluster, sampling
 
     def by_unit(self, values: Floats) -> Floats:
         return class_weights(self._units._replace(weight=values)).diseased

@@ -44,9 +44,12 @@ def coefficients(known: Known, terms: Floats, first: int = 0) -> Iterator[Estima
     variance = weight * chance * (1 - chance)
     inverse = solve_information(design, variance, np.eye(len(beta)))
     along = design @ inverse
-    # A row's leverage lies all in one direction, but a large cluster's is spread over the terms.
-    alone = np.count_nonzero(known.by_unit(known.weight)) / max(len(rows), 1)
-    hat = variance * np.einsum("nt,nt->n", along, design) * (alone + (1 - alone) / len(beta))
+    # A unit's leverage counts in the direction in which that unit pulls the coefficients.
+    pull = np.zeros((len(beta), *known.weight.shape))
+    pull[:, 0, rows] = (weight * (case - chance)) * design.T
+    pull = np.array([known.shared_by_unit(each)[0, rows] for each in pull])
+    step = inverse @ pull
+    hat = variance * np.einsum("tn,nt->n", step, design) ** 2 / ((step * pull).sum(axis=0) + 1e-300)
     for term in range(first, len(beta)):
         own, (by_weight, leverage) = along[:, term], np.zeros((2, *known.weight.shape))
         by_weight[0, rows] = moved = weight * (case - chance) * own

@@ -24,7 +24,7 @@ class Statuses(Known):
         self._censoring = censoring = prepared.censoring_by_curve
         self._line = line = censoring.timeline
         self._at, cluster = at, prepared.cohort.cluster
-        self._cluster = None if cluster is None else line.arranged(cluster).astype(np.intp)
+        self.unit = None if cluster is None else line.arranged(cluster).astype(np.intp)
         self._outlasts = outlasting(line, at)
         inverse, self._power = censoring.at_time(at)
         inverse = np.where(self._outlasts, inverse, censoring.inverse * ~line.censored)
@@ -50,7 +50,7 @@ class Statuses(Known):
         return {k: each if each is None else self._line.arranged(each) for k, each in found.items()}
 
     def by_unit(self, values: Floats) -> Floats:
-        return values if self._cluster is None else group_sums(self._cluster, values)
+        return values if self.unit is None else group_sums(self.unit, values)
 
     def influence(self, estimate: Estimate) -> Floats:
         survivors = estimate.by_weight * self._outlasts
