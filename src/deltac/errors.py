@@ -115,6 +115,11 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     return f"{guess}Choose from: {listing(known.values(), 20)}."
 
 
+def in_prose(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def listing(values: Iterable[object], most: int = 8) -> str:
     words = [str(value) for value in values]
     more = f" and {len(words) - most:,} more" if len(words) > most else ""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import deltac
-from deltac.errors import listing
+from deltac.errors import in_prose
 from deltac.estimators.measure import Measure
 
 REFERENCES = {
@@ -50,7 +50,7 @@ class Paragraph:
         scales = f"on the {next(iter(by_scale))} scale for single estimates"
         if len(by_scale) > 1:
             scales = "for single estimates on these scales: " + "; ".join(
-                f"{scale} for {listing(labels)}" for scale, labels in by_scale.items()
+                f"{scale} for {in_prose(labels)}" for scale, labels in by_scale.items()
             )
         self.add(f"Intervals are at {100 * level:g}%, {scales}.")
         if scores > 1:

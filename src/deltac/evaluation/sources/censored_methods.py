@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deltac.errors import listing
+from deltac.errors import in_prose, listing
 from deltac.estimators.estimand import Estimand
 from deltac.estimators.request import Request, Window
 from deltac.estimators.survival.cohort import Reading
@@ -79,7 +79,7 @@ def _add_measures(
             f"{at if each.at_a_time else up_to}{text.cite(each.cited(request))}"
             for each in ranks
         )
-        text.add(f"Discrimination was measured by {' and '.join(words)}.")
+        text.add(f"Discrimination was measured by {in_prose(words)}.")
     if any(len(curves.reorderings) for curves in prepared.curves) and not all(
         each.at_a_time for each in request.measures
     ):
@@ -89,7 +89,7 @@ def _add_measures(
         )
     if risks:
         words = (f"{each.in_words(request)}{text.cite(each.cited(request))}" for each in risks)
-        text.add(f"The predicted risks by {when} were judged by {', '.join(words)}.")
+        text.add(f"The predicted risks by {when} were judged by {in_prose(words)}.")
 
 
 def _add_weights(text: Paragraph, prepared: Prepared, roles: Roles, request: Request) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from deltac.errors import listing
+from deltac.errors import in_prose, listing
 from deltac.estimators.auc.asking import check_request, direction_advice, require_result
 from deltac.estimators.auc.sample import Sample, TwoPhase
 from deltac.estimators.auc.verified import Verified
@@ -80,7 +80,7 @@ class Diagnosed(Observed):
             else each.in_words(request) + text.cite(each.cited(request))
             for each in request.measures
         )
-        text.add(f"Accuracy was measured by {', '.join(words)}.")
+        text.add(f"Accuracy was measured by {in_prose(words)}.")
         if self.sample.weighted:
             text.add(
                 "Verified units were weighted by the inverse of their probability of verification, "
