@@ -6,7 +6,6 @@ report: "workflow/report/study.rst"
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
-include: "workflow/rules/summarise.smk"
 include: "workflow/rules/render.smk"
 include: "workflow/rules/hooks.smk"
 
@@ -14,17 +13,16 @@ include: "workflow/rules/hooks.smk"
 rule all:
     default_target: True
     input:
-        rules.study_report.output,
-        tables_of(scenarios),
-        figures_of(scenarios),
-        expand(rules.datasets.output, scenario=scenarios if settings.keep_datasets else []),
+        outputs.for_people(study.scenarios),
+        # Snakemake would not make these again, if they were missing, for finished tables.
+        intermediates(study.scenarios),
     message:
         "The study is complete"
 
 
-# The paper's tables, or every table of a study that has none of them.
 rule tables:
     input:
-        tables_of([name for name in scenarios if scenarios[name].published_table] or scenarios),
+        [outputs.table_files(each.name) for each in tabled],
+        intermediates(tabled),
     message:
         "The tables are complete"

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from benchmarks import peers
 from benchmarks.timing import SIZES, program, ratio, seconds, shown
-from deltac.estimators.survival.methods import METHODS
+from deltac.estimators.names import SURVIVAL_LABELS
 from deltac.output.markup import Table
 from deltac.simulation import engine
 from deltac.study.config import read_config
@@ -25,6 +25,12 @@ SMALL = {
     "methods": "ipcw_jackknife",
 }
 SUMMARY = "results/summary.parquet"
+NAP = """
+from time import sleep
+def nap(time, event, x, y):
+    sleep(1)
+    return {"pvalue": 0.5}
+"""
 
 
 @contextmanager
@@ -44,7 +50,7 @@ def _peer_seconds_for_the_tables():
     """The peer on the first 100 replicates of every cell, scaled to all of them."""
     scenarios = expand(read_config(YAML(typ="safe").load(CONFIG)), [])
     fits = {  # a cell that two tables share counts once
-        (cell.name, METHODS[analysis.method].ipcw): (cell, truth, scenario.replicates)
+        (cell.name, analysis.method.startswith("ipcw")): (cell, truth, scenario.replicates)
         for scenario in scenarios
         if scenario.published_table
         for cell, truth in read_truths(scenario, f"results/truths/{scenario.name}.json")
@@ -56,6 +62,13 @@ def _peer_seconds_for_the_tables():
         calls = [peers.survival(*sample, timewt="n/G2" if ipcw else "n") for sample in samples]
         total += replicates * seconds(calls)
     return total
+
+
+def _slow_method():
+    """200 calls of a second each."""
+    with new_study({"slow": SMALL | {"methods": "slow.py:nap", "replicates": 100}}):
+        Path("slow.py").write_text(NAP)
+        return snakemake()
 
 
 def study():
@@ -78,6 +91,7 @@ def study():
         config["scenarios"]["added"] = SMALL | {"parameters": {"tau": 1.5}}
         CONFIG.write_text(json.dumps(config))
         runs["After adding a small scenario"] = snakemake()
+    runs["200 replicates of a method that sleeps for a second"] = _slow_method()
     for count in 2, 20:
         grid = {
             "parameters": {"tau": np.linspace(0.5, 1, count).tolist()},
@@ -107,7 +121,7 @@ def sizes():
     for n in SIZES:
         replicates = max(1, 50_000 // n)
         rows.append([f"{n:,}", f"{replicates:,}"])
-        for method in METHODS:
+        for method in SURVIVAL_LABELS:
             continuous = SMALL | {"n": n, "methods": method, "replicates": replicates}
             with new_study(
                 {"continuous": continuous, "tied": continuous | {"time_resolution": 0.1}}
@@ -116,4 +130,4 @@ def sizes():
     caption = (
         "A new study's summary, over four cells: continuous and tied times, 20% and 80% censored."
     )
-    return Table(caption, ["n", "Replicates", *METHODS], rows, 2)
+    return Table(caption, ["n", "Replicates", *SURVIVAL_LABELS], rows, 2)

@@ -50,6 +50,16 @@ scenarios:
     lagged_hazard: true
 
   # ---- Which test holds its level? --------------------------------------------------------------
+  headline: # the usual test, IPCW over all time, and IPCW as deltac runs it by default
+    model: [change_point, threshold]
+    censoring: {exponential: [0, 20, 50, 65, 80]}
+    n: [200, 1000]
+    replicates: 2000
+    methods:
+      - harrell_kang
+      - ipcw_jackknife: {name: "IPCW, no horizon"}
+      - ipcw_jackknife: {name: "IPCW, automatic horizon (the default)", horizon: auto}
+
   methods: # the cells of Tables 3–4, with the scores' direction fixed
     model: [change_point, threshold]
     censoring: *seven_levels

@@ -31,15 +31,14 @@ def test_imports_run_one_way():
 RUN_A_CELL = """
 import sys
 from deltac.simulation import engine
-from deltac.simulation.cells import Cell
+from deltac.simulation.cells import Cell, Truth
 from deltac.simulation.kinds import Analysis
 
 model, method = sys.argv[1:]
 cell = Cell(0, model, engine.find_model(model).defaults, 20)
-truth = {"parameters": cell.parameters, "true_c_x": 0.8, "true_c_y": 0.8, "curve": None}
-before = set(sys.modules)
+truth = Truth(cell.parameters, values={"x": 0.8, "y": 0.8})
 engine.run(cell, truth, range(2), [Analysis(method, method)])
-print(*set(sys.modules) - before)
+print(*sys.modules)
 """
 
 
@@ -48,14 +47,9 @@ print(*set(sys.modules) - before)
     [("threshold", "ipcw_perturbation"), ("two_phase_clusters", "cluster_jackknife")],
 )
 def test_a_cells_key_covers_all_the_code_that_computes_it(model, method):
-    package = ROOT / "src" / "deltac"
-    kind, command = engine.kind_of(model), [sys.executable, "-c", RUN_A_CELL, model, method]
+    package, command = ROOT / "src" / "deltac", [sys.executable, "-c", RUN_A_CELL, model, method]
     loaded = subprocess.check_output(command, text=True).split()
     files = {package.parent / f"{name.replace('.', '/')}.py" for name in loaded}
     computing = {file for file in files if file.exists() and file.parent != package}
-    covered = {
-        file
-        for pattern in (*engine._SHARED_SOURCES, *kind.sources)
-        for file in package.glob(pattern)
-    }
+    covered = {file for pattern in engine.SOURCES for file in package.glob(pattern)}
     assert len(computing) > 5 and computing <= covered

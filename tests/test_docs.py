@@ -69,11 +69,13 @@ def test_the_api_reference_is_current():
 def test_the_added_scenarios_join_the_default_config(clone):
     page, config = [ROOT / "docs" / "scenarios.md"], clone / "config" / "config.yaml"
     config.write_text("".join([config.read_text(), *blocks("yaml", page)]))
-    (clone / "config" / "my_models.py").write_text(*blocks("python", page))
+    (clone / "config" / "my_models.py").write_text("".join(blocks("python", page)))
     scenarios = expand(read_config(YAML(typ="safe").load(config)), [config])
-    assert [(each.name, len(each.cells) * len(each.analyses)) for each in scenarios[-2:]] == [
+    assert [(each.name, len(each.cells) * len(each.analyses)) for each in scenarios[-4:]] == [
         ("late_effect", 12),
+        ("two_trials", 2),
         ("fading_marker", 8),
+        ("one_score", 6),
     ]
 
 

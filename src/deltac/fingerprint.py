@@ -18,3 +18,8 @@ def source_digest(*patterns: str) -> str:
     """Changes when a file of this package that matches one of the glob patterns changes."""
     files = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
     return digest([path.read_text(encoding="utf-8") for path in files])
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,11 +9,12 @@ from pytest import approx
 
 from deltac.han2017.reproduction import published_numbers, reproduction
 from deltac.han2017.tables import KEYS
-from deltac.rendering import write_report
+from deltac.rendering import write_report, write_tables
 from deltac.reporting import outputs
 from deltac.simulation import engine
 from deltac.study.config import read_config
 from deltac.study.scenarios import expand
+from deltac.study.store import read_settings
 from tests.conftest import ROOT, load_yaml
 
 RESULTS, CONFIG = ROOT / "results", ROOT / "config" / "config.yaml"
@@ -38,29 +39,52 @@ def test_a_cell_computed_again_gives_the_committed_numbers(scenarios, name, numb
     cell, kind = scenario.cells[number], scenario.kind
     (truth,) = kind.truths([cell])
     computed = engine.run(cell, truth, range(scenario.replicates), scenario.analyses)
-    summary = AUC.rename(columns={"auc_x": "c_x"}) if name == "auc" else SUMMARY
+    summary = AUC if name == "auc" else SUMMARY
     rows = summary[(summary.scenario == name) & (summary.cell == cell.name)]
-    assert json.loads(rows.settings.iloc[0])["constants"]["parameters"] == truth["parameters"]
+    assert json.loads(rows.settings.iloc[0])["constants"]["parameters"] == truth.parameters
     for row, columns in zip(rows.itertuples(), computed, strict=True):
         own = pd.DataFrame(columns).query("not failed")
-        target = own[f"true_{kind.estimate}"]
-        means = own.c_x.mean(), own.delta.mean(), own[kind.se].mean(), own.true_delta.mean()
-        assert (row.c_x, row.delta, row.mean_se, row.true_delta) == approx(means, abs=1e-7)
-        rates = (own.pvalue < 0.05).mean(), ((own.low <= target) & (target <= own.high)).mean()
+        means = own.estimate.mean(), own.delta.mean(), own.se.mean(), own.truth.mean()
+        assert (row.estimate, row.delta, row.mean_se, row.truth) == approx(means, abs=1e-7)
+        rates = (own.pvalue < 0.05).mean(), own.truth.between(own.low, own.high).mean()
         # Another processor's last digits may move one replicate across a boundary.
         assert (row.reject_5_pct, row.coverage_pct) == approx(
             100 * np.array(rates), abs=101 / len(own)
         )
 
 
-def test_the_report_is_current_and_short(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {"survival": "summary", "auc": "auc_summary", "profiles": "concordance_over_time"}
-    files = outputs.report_files([outputs.Facts("table1", "survival", 3, False, 1)])
-    write_report({role: str(RESULTS / f"{name}.parquet") for role, name in names.items()}, files)
-    for path in outputs.REPORT, outputs.DISAGREEMENTS, f"{outputs.PROPOSITIONS}.md":
-        assert (tmp_path / path).read_text() == (ROOT / path).read_text()
-    assert len((ROOT / outputs.REPORT).read_text().splitlines()) < 250
+def test_the_report_and_the_tables_are_current(scenarios, tmp_path):
+    files = {
+        name: tmp_path / file for name, file in outputs.study_files(scenarios.values()).items()
+    }
+    summaries = [
+        (AUC if each.kind.name == "auc" else SUMMARY).query("scenario == @each.name")
+        for each in scenarios.values()
+    ]
+    profiles = pd.read_parquet(ROOT / outputs.PAPER_FILES["profiles"])
+    write_report(summaries, profiles, files, read_settings(RESULTS / "summary.parquet")["versions"])
+    for name, summary in zip(scenarios, summaries, strict=True):
+        write_tables(summary, [tmp_path / file for file in outputs.table_files(name)])
+    written = [*tmp_path.rglob("*.md"), *tmp_path.rglob("*.tex")]
+    assert len(written) > 2 * len(scenarios)
+    for path in written:
+        assert path.read_text() == (ROOT / path.relative_to(tmp_path)).read_text()
+    assert len(files["findings"].read_text().splitlines()) < 250
+
+
+def test_the_readmes_figures_are_those_of_the_results(numbers):
+    readme = " ".join((ROOT / "README.md").read_text().split())
+    headline = SUMMARY.query("scenario == 'headline' and censoring_pct == 80")
+    default = headline[headline.horizon_rule == "auto"]
+    validity = SUMMARY.coverage_pct[SUMMARY.scenario == "validity"]
+    clustered = AUC.coverage_pct[AUC.method == "cluster_jackknife"]
+    for figure in (
+        f"rejects {default.reject_5_pct.min():.0f}–{default.reject_5_pct.max():.0f}%",
+        f"93–97% of the time in {validity.between(93, 97).sum()} of {len(validity)} cells",
+        f"{(numbers.verdict == 'agrees').sum()} agree",
+        f"{clustered.min():.1f}–{clustered.max():.1f}%",
+    ):
+        assert figure in readme
 
 
 def test_every_published_number_has_a_verdict_by_the_rule(numbers):
@@ -96,7 +120,7 @@ def test_the_default_methods_hold_their_level_and_coverage():
     assert jackknife.reject_5_pct["methods"].between(3.5, 6.5).sum() >= 39
     assert jackknife.coverage_pct["horizon"].min() >= 92.5
     validity = jackknife.coverage_pct["validity"]
-    assert validity.between(93.5, 97.5).sum() >= 84 and validity.min() >= 91
+    assert validity.between(93, 97).sum() >= 84 and validity.min() >= 91
     coverage = AUC.coverage_pct[AUC.method == "cluster_jackknife"]
     assert coverage.between(93, 97).mean() >= 0.9 and coverage.min() >= 92
 

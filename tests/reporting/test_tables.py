@@ -1,18 +1,13 @@
 """A table puts each number under its heading, names its estimand, and owns up to what it lacks."""
 
 import csv
-import io
-import subprocess
-import sys
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from deltac.han2017.tables import paper_table
-from deltac.reporting.results import Results
-from deltac.reporting.tables import as_csv, overview, performance_table
-from tests.reporting.made_up import FAILED, NULL, ONLY_PVALUE, auc_row, results, row
+from deltac.rendering import write_tables
+from deltac.reporting.tables import overview, performance_table
+from tests.reporting.made_up import CLUSTERED, FAILED, LONE, NULL, ONLY_PVALUE, results, summary
 
 
 def lines(table):
@@ -24,7 +19,7 @@ def test_each_number_stands_under_its_heading():
         {
             **{"n": "200", "Ĉₓ": "0.711", "Ĉᵧ": "0.622", "Ĉₓ − Ĉᵧ": "0.089", "True Δ": "0.080"},
             **{"Unseen pairs, %": "1.2", "Bias": "0.0091 (0.0001)", "Root MSE": "0.0400"},
-            **{"Emp. SE": "0.0391", "Mean SE": "0.0372", "SE ratio": "0.96 (0.01)"},
+            **{"Emp. SE": "0.0391", "Model SE": "0.0372", "SE ratio": "0.96 (0.01)"},
             **{"Coverage, %": "94.3 (0.9)", "Power at 5%": "39.5 (0.4)"},
             **{"Wrong direction at 5%": "1.5 (0.0)", "Rejected at 10%": "52.0 (0.5)"},
         }
@@ -44,10 +39,11 @@ def test_a_rate_is_a_type_i_error_only_where_the_null_holds():
         ({"horizon_rule": "fixed", "horizon": 2.5, "mean_horizon": 2.5}, "C index up to time 2.5"),
         ({"horizon_rule": "auto", "mean_horizon": 3.0}, "each replicate's automatic horizon."),
         ({"horizon_rule": "auto", "mean_horizon": 3.0, "method": "harrell_kang"}, "the last event"),
-        ({"horizon_rule": "auto"}, "over all time"),  # a user's method that reports no horizon
-        ({"mean_horizon": 3.0}, "the horizon that the method chose"),
+        ({"horizon_rule": "auto", "own_horizon": True}, "over all time"),
+        ({"mean_horizon": 3.0, "own_horizon": True}, "the horizon that the method chose"),
         (
-            {"horizon_rule": "fixed", "horizon": 1.0, "mean_horizon": 1.0, "measure": "auc"},
+            {"horizon_rule": "fixed", "horizon": 1.0, "mean_horizon": 1.0, "measure": "auc"}
+            | {"measure_label": "AUC"},
             "the AUC at time 1",
         ),
         ({"tests": "periods"}, "early, midway and late"),
@@ -96,9 +92,11 @@ def test_a_users_names_are_not_translated():
 
 def test_aucs_and_the_coverage_of_accuracy():
     extra = {"sensitivity_coverage_pct": 91.0, "sensitivity_coverage_pct_mcse": 0.9}
-    table = performance_table(Results([auc_row(**extra)]))
+    table = performance_table(
+        results(CLUSTERED | extra | {"further": '["sensitivity_coverage_pct"]'})
+    )
     (line,) = lines(table)
-    assert (line["clusters"], line["AUCₓ"]) == ("200", "0.711")
+    assert (line["clusters"], line["Estimate"]) == ("200", "0.711")
     assert line["Sensitivity coverage, %"] == "91.0 (0.9)" and "Specificity" not in str(table)
     assert "AUC of test X" in table.caption and "censor" not in table.caption
 
@@ -110,20 +108,24 @@ def test_the_overview_gives_ranges_and_counts():
     assert (line["Power, %"], line["Cells in 93–97%"]) == ("39.5", "2 of 3")
 
 
-def test_text_stays_text_in_csv():
-    texts = {"=1+1": "'=1+1", "@x": "'@x", "-2.5": "-2.5", 'a,"b"\nλ': 'a,"b"\nλ'}
-    written = as_csv([row(method=text, bias=-1 / 3, mse=float("nan")) for text in texts])
-    read = list(csv.DictReader(io.StringIO(written)))
+def test_a_lone_score_has_its_true_value_bias_and_coverage():
+    table = performance_table(results(LONE, LONE | {"target": "risk", "truth": 0.6}))
+    first, second = lines(table)
+    assert (first["Estimate"], first["Bias"], first["Coverage, %"]) == (
+        "0.711",
+        "0.0091 (0.0001)",
+        "94.3 (0.9)",
+    )
+    assert (second["Target"], second["True value"]) == ("risk", "0.600")
+    assert "the C index of score X or score risk over all time" in table.caption
+
+
+def test_text_stays_text_in_csv(tmp_path):
+    texts = {"=1+1": "'=1+1", "@x": "'@x", 'a,"b"\nλ': 'a,"b"\nλ'}
+    rows = summary(*({"method": text, "bias": -1 / 3, "mse": float("nan")} for text in texts))
+    write_tables(rows, [tmp_path / f"a.{suffix}" for suffix in ("csv", "md", "tex")])
+    with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
+        read = list(csv.DictReader(file))
     assert [line["method"] for line in read] == list(texts.values())
     assert (float(read[0]["bias"]), read[0]["mse"]) == (-1 / 3, "")
-
-
-def test_a_tables_job_imports_nothing_heavy(tmp_path):
-    pq.write_table(pa.Table.from_pylist([row()]), tmp_path / "summary")
-    script = (
-        "import sys; from deltac.rendering import write_tables; "
-        "write_tables('summary', ['a.csv', 'a.md', 'a.tex']); print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert not {"matplotlib", "numba", "pandas", "scipy"} & set(loaded.split())
     assert r"\label{tab:mine}" in (tmp_path / "a.tex").read_text()

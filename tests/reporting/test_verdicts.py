@@ -14,7 +14,7 @@ ECHO = PAPER.rename(columns={"table": "published_table"}).assign(
     scenario="main",
     cell=[f"cell{k}" for k in PAPER.index],
     **{"replicates": 5000, "failed": 0, "cause": "", "measure": "c", "horizon_rule": "none"},
-    **{"default_parameters": True, "time_resolution": np.nan},
+    **{"target": "x - y", "default_parameters": True, "time_resolution": np.nan},
     **{f"{name}_mcse": 0.0005 for name in QUANTITIES},
 )
 ONE = ECHO.query("published_table == 2 and censoring == 'uniform'").head(1)  # printed only once

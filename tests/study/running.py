@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from deltac.rendering import write_scenario
+from deltac.study import blocks
 from deltac.study.config import read_config
 from deltac.study.replicates import write_block
 from deltac.study.scenarios import expand
-from deltac.study.summary import write_summary
 from deltac.study.truths import write_truths
 
+RESULTS = Path("results")
 SMALL = {
     "model": "threshold",
     "censoring": {"exponential": [0, 40]},
@@ -27,19 +29,28 @@ class Results(NamedTuple):
 
 
 def planned(name="a", **changes):
-    (scenario,) = expand(read_config({"scenarios": {name: SMALL | changes}}), [])
+    """A change to None drops that key."""
+    settings = {key: value for key, value in (SMALL | changes).items() if value is not None}
+    (scenario,) = expand(read_config({"scenarios": {name: settings}}), [])
     return scenario
 
 
-def run(name="a", **changes):
+def run(name="a", seconds_a_dataset=1e-4, **changes):
     scenario = planned(name, **changes)
-    truths, summary = f"results/truths/{name}.json", f"results/summaries/{name}.parquet"
-    blocks = [f"results/replicates/{name}/{block}.parquet" for block in scenario.blocks]
+    truths, folder = RESULTS / "truths" / f"{name}.json", RESULTS / "replicates" / name
     write_truths(scenario, truths)
-    for block, path in zip(scenario.blocks, blocks, strict=True):
-        write_block(scenario, block, truths, path)
-    write_summary(scenario, truths, blocks, summary, "results/contrasts.parquet")
-    return Results(*map(pd.read_parquet, (summary, blocks, "results/contrasts.parquet")))
+    plan = blocks.plan(scenario, blocks.stored_in(folder), 2, lambda keys: seconds_a_dataset)
+    files = [folder / f"{block.name}.parquet" for block in plan]
+    for file in files:
+        write_block(scenario, truths, file)
+    write_scenario(scenario, RESULTS, files)
+    summary, contrasts = (RESULTS / kind / f"{name}.parquet" for kind in ("summaries", "contrasts"))
+    replicates = pd.concat(map(pd.read_parquet, files), ignore_index=True)
+    return Results(pd.read_parquet(summary), replicates, pd.read_parquet(contrasts))
+
+
+def table_of(name="a"):
+    return (RESULTS / "tables" / f"{name}.md").read_text()
 
 
 def save(file, text):

@@ -57,6 +57,24 @@ def scenarios_of(values, files=()):
         ({"name": "a <i> b"}, "drop the brackets"),
         ({"replicates": True}, "give a number"),
         ({"alphas": [5]}, "scenarios.a.alphas: 5: it must be less than 1"),
+        ({"targets": ["x - z"]}, "returns no score 'z'"),
+        ({"targets": ["x - x"]}, "give a score, such as x"),
+        ({"targets": ["time"]}, "returns no score 'time'"),
+        ({"targets": "x", "methods": "periods_any"}, "serves none of the targets"),
+        ({"targets": ["x", "x - y"], "methods": "periods_any"}, "none of the methods estimates x"),
+        ({"measure": "breir"}, "Did you mean 'brier'?"),
+        ({"measure": "net_benefit", "horizon": 1}, "such as threshold: 0.2"),
+        ({"threshold": 0.2}, "none of these takes a threshold"),
+        ({"difference": 0.03}, "the model cohort"),
+        ({"methods": [{"ipcw_jackknife": {"horizon": "late"}}]}, "a positive time, auto or none"),
+        (
+            {"cases": [{"n": 9}, {"nn": 9}]},
+            "scenarios.a.cases[2].nn: unknown key. Did you mean 'n'",
+        ),
+        ({"cases": [{"replicates": 9}]}, "belongs to the whole scenario"),
+        ({"cases": [{"n": 9}, {"parameters": {"taus": 1}}]}, "cases[2].parameters.taus: unknown"),
+        ({"cases": [{"n": 30}, {}]}, "give the same cell"),
+        ({"files": "absent.R"}, "files: there is no file absent.R"),
         ({"refit_cox": True}, "applies to ipcw_perturbation only"),
         ({"lagged_hazard": True}, "applies to ipcw_perturbation only"),
         ({"n": [10**6], "replicates": 10**7}, "the limits are"),
@@ -124,7 +142,7 @@ def test_yaml_that_is_read_rightly():
 
 def test_keys_ignore_spelling_and_follow_the_numbers():
     respelt = {"parameters": {"mu0": "2"}, "n": 30.0, "horizon": "none"}
-    assert planned(**respelt).key == planned(replicates=99).key == planned().key
+    assert planned(**respelt).data_key == planned(replicates=99).data_key == planned().data_key
     assert planned(replicates=99).summary_key != planned().summary_key
     changes = [
         {},
@@ -133,22 +151,26 @@ def test_keys_ignore_spelling_and_follow_the_numbers():
         {"censoring": {"exponential": {"scale": 40}}},
         {"methods": [{"ipcw_perturbation": {"draws": 50, "name": "p"}}]},
         {"methods": [{"ipcw_perturbation": {"draws": 60, "name": "p"}}]},
+        {"targets": ["x - y", "x"]},
     ]
-    assert len({planned(**change).key for change in changes}) == len(changes)
+    assert len({next(iter(planned(**change).by_key)) for change in changes}) == len(changes)
 
 
-@pytest.mark.parametrize("n", [30, 500, 100_000])
-def test_more_replicates_keep_the_whole_blocks(n):
-    few, many = (planned(n=n, replicates=count) for count in (12_345, 400_000))
-    assert [k for block in few.blocks.values() for k in block] == list(range(12_345))
-    *whole, last = few.blocks
-    assert whole and all(few.block_key(block) == many.block_key(block) for block in whole)
-    assert few.block_key(last) != many.block_key(last)
+def test_cases_override_the_scenario_and_keep_the_grids_data():
+    cases = [{"n": 150}, {"n": [20, 300], "censoring": {"uniform": 30}, "parameters": {"rho": 0.5}}]
+    cells = planned(parameters={"tau": 2}, censoring={"exponential": 40}, cases=cases).cells
+    assert [(c.n, c.censoring, c.parameters["rho"], c.parameters["tau"]) for c in cells] == [
+        (150, "exponential", 0, 2),
+        (20, "uniform", 0.5, 2),
+        (300, "uniform", 0.5, 2),
+    ]
+    assert cells[0] in planned(parameters={"tau": 2}, n=[100, 150]).cells
 
 
-def test_a_huge_cell_spreads_over_many_jobs_that_each_repay_their_start():
-    scenario = planned(censoring={}, n=500, replicates=10**7)
-    assert 32 < len(scenario.blocks) < 10**7 * scenario.seconds_a_replicate / 2
+def test_cells_that_differ_in_their_measure_share_their_data_but_not_their_name():
+    cells = planned(measure="all", threshold=[0.1, 0.2], horizon=1, censoring={}).cells
+    assert len({cell.stream() for cell in cells}) == 1
+    assert len({cell.name for cell in cells}) == len(cells) == 8
 
 
 def test_the_paper_has_76_cells_in_both_configs():

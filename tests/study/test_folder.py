@@ -9,8 +9,9 @@ import errno, fcntl
 def unsupported(*arguments):
     raise OSError(errno.{}, "not here")
 fcntl.flock = unsupported
+from pathlib import Path
 from deltac.study import folder
-folder.start()
+folder.lock(Path("results"))
 print("started", flush=True)
 input()
 """

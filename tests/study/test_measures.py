@@ -9,7 +9,7 @@ from pytest import approx
 
 import deltac
 from deltac.errors import ConfigError
-from tests.study.running import run, save
+from tests.study.running import run, save, table_of
 
 
 def mean_and_error(values):
@@ -19,7 +19,9 @@ def mean_and_error(values):
 @pytest.mark.parametrize("horizon", [None, "auto"])
 def test_measures_and_contrasts_over_several_blocks(horizon):
     design = {"parameters": {"tau": 0.4}, "censoring": {"exponential": 80}, "n": 20}
-    summary, replicates, contrasts = run(**design, horizon=horizon, replicates=5300, alphas=0.01)
+    summary, replicates, contrasts = run(
+        **design, horizon=horizon, replicates=5300, alphas=0.01, seconds_a_dataset=0.01
+    )
     each = {}
     for row in summary.itertuples():
         own = replicates[replicates.method == row.method].set_index("replicate")
@@ -40,9 +42,17 @@ def test_measures_and_contrasts_over_several_blocks(horizon):
         }
         for name, values in definitions.items():
             assert [getattr(row, name), getattr(row, f"{name}_mcse")] == mean_and_error(values)
-        assert [row.empirical_se, row.se_ratio] == approx(
-            [error.std(), own.se.mean() / error.std()]
+        # Morris, White and Crowther's Table 6.
+        count, model_se, variance = len(own), np.sqrt((own.se**2).mean()), (own.se**2).var()
+        ratio = model_se / error.std()
+        ratio_error = ratio * np.sqrt(variance / (4 * count * model_se**4) + 1 / (2 * (count - 1)))
+        assert [row.empirical_se, row.estimate_sd] == approx([error.std(), own.estimate.std()])
+        assert [row.model_se, row.se_ratio, row.se_ratio_mcse] == approx(
+            [model_se, ratio, ratio_error]
         )
+        spread = [own.horizon.std(), *own.horizon.quantile([0.1, 0.9])]
+        assert [row.horizon_sd, row.horizon_p10, row.horizon_p90] == approx(spread, nan_ok=True)
+        assert own.estimate.equals(own.delta) and own.truth.equals(own.true_delta)
         means = own[["true_c_x", "true_delta", "horizon", "unseen"]].mean().tolist()
         found = [row.true_c_x, row.true_delta, row.mean_horizon, row.unseen_pct / 100]
         assert found == approx(means, nan_ok=True)
@@ -97,3 +107,38 @@ def test_a_method_with_only_a_pvalue():
     assert row.failed == 0 and replicates.pvalue.nunique() == 60
     assert row.power_pct == row.reject_5_pct == approx(100 * (replicates.pvalue < 0.05).mean())
     assert np.isnan([row.coverage_pct, row.bias, row.wrong_direction_pct]).all()
+
+
+def test_many_lines_are_summarised_a_window_at_a_time_whatever_their_blocks():
+    save(
+        "m.py",
+        "def mine(time, event, x, y):\n    return {'pvalue': time[:, 0] % 1, 'delta': x[:, 0]}",
+    )
+    methods = ["harrell_jackknife", {"m.py:mine": {"batch": True, "name": "mine"}}]
+    settings = {"censoring": {}, "n": list(range(10, 17)), "replicates": 37_000, "methods": methods}
+    summary, replicates, contrasts = run(**settings)
+    fine = replicates[~replicates.failed].assign(error=lambda rows: rows.estimate - rows.truth)
+    errors = fine.groupby(["n", "method"]).error
+    assert summary.bias.tolist() == approx(errors.mean().tolist())
+    assert summary.bias_mcse.tolist() == approx(errors.sem().tolist())
+    wide = fine.pivot(index=["n", "replicate"], columns="method", values="error")
+    assert contrasts.bias.tolist() == approx(
+        (wide.harrell_jackknife - wide.mine).groupby("n").mean().tolist()
+    )
+
+
+def test_the_table_tells_the_spread_of_the_errors_from_that_of_the_estimates():
+    run(horizon="auto", censoring={"exponential": 80})
+    assert (
+        "SD of errors" in table_of() and "Horizon used" in table_of() and "Emp." not in table_of()
+    )
+    run(horizon=0.5)
+    assert "Emp. SE" in table_of() and "Horizon used" not in table_of()
+
+
+def test_a_method_may_have_a_horizon_of_its_own():
+    methods = ["ipcw_jackknife", {"ipcw_jackknife": {"horizon": "auto"}}]
+    mixed, automatic = run(methods=methods).summary, run(methods=methods[0], horizon="auto").summary
+    assert mixed.horizon_rule.tolist() == ["none", "auto"] * 2
+    for name in "truth", "bias", "coverage_pct":
+        assert mixed[name][1::2].tolist() == automatic[name].tolist()

@@ -12,12 +12,12 @@ from pytest import approx
 
 import deltac
 from deltac.errors import ConfigError, DeltacError
-from deltac.simulation.kinds import MEASURED
-from deltac.study.datasets import write_datasets
+from deltac.simulation.kinds import NUMBERS
+from deltac.study.blocks import Block
 from deltac.study.replicates import write_block
 from deltac.study.truths import write_truths
 from tests.conftest import ROOT, load_yaml
-from tests.study.running import planned, run, save
+from tests.study.running import planned, run, save, table_of
 
 NOISY = "def mine(u, x, y):\n    return u, NOISE * x - u, y - u"
 QUICK = {"censoring": {}, "methods": "harrell_kang"}
@@ -27,7 +27,7 @@ QUICK = {"censoring": {}, "methods": "harrell_kang"}
     "body, message",
     [
         ("return u, x", "must return (time, x, y)"),
-        ("return {'time': u, 'x': x}", "must return (time, x, y)"),
+        ("return {'time': u, 'x': x}", "returns no score 'y'"),
         ("return -u, x, y", "time of zero or more"),
         ("return u, x, y[:3]", "one y for each subject"),
         ("return dict(time=u, x=x, y=y, weights=-x)", "weight of zero or more"),
@@ -50,12 +50,12 @@ def test_a_model_is_tried_first(body, message):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ("def f(time, event, x, y):\n    return 0.5", "with a pvalue"),
-        ("def f(time, event):\n    pass", "must take (time, event, x, y)"),
+        ("def f(time, event):\n    pass", "must take (time, event, x)"),
+        ("def f(time, event, x):\n    pass", "takes one score, but no target is one"),
         ("def f(time, event, x, y, age):\n    pass", "needs age"),
     ],
 )
-def test_a_method_is_tried_first(text, message):
+def test_a_methods_arguments_are_checked_first(text, message):
     save("m.py", text)
     with pytest.raises(ConfigError, match=re.escape(message)):
         planned(methods="m.py:f")
@@ -70,43 +70,16 @@ def test_equal_files_that_read_different_data_or_helpers():
     assert one.c_x[0] > 0.9 > 0.7 > two.c_x[0] and one.true_c_x[0] > 0.9 > 0.7 > two.true_c_x[0]
 
 
-@pytest.mark.parametrize(
-    "role, text",
-    [
-        ("model", "def f(u, x, y):\n    READ\n    return u, x, y"),
-        ("censoring", "def f(u):\n    READ\n    return u"),
-        ("methods", "def f(time, event, x, y):\n    READ\n    return {'pvalue': 1}"),
-    ],
-)
-@pytest.mark.parametrize("read", ["open('helper.py').read()", "import helper"])
-def test_the_key_follows_a_file_even_where_the_probe_sees_no_change(role, text, read):
-    save("m.py", text.replace("READ", read))
-    setting = {role: {"m.py:f": 30} if role == "censoring" else "m.py:f"}
-    keys = []
-    for helper in "RARE = 1", "RARE = 2", "RARE = 1":
-        save("helper.py", helper)
-        keys.append(planned(**setting).key)
-    assert keys[0] == keys[2] != keys[1]
-
-
-def test_the_key_follows_what_is_no_file(monkeypatch):
-    save("m.py", f"import os\nNOISE = float(os.environ['NOISE'])\n{NOISY}")
-    keys = set()
-    for noise in "12":
-        monkeypatch.setenv("NOISE", noise)
-        keys.add(planned(model="m.py:mine").key)
-    assert len(keys) == 2
-
-
 def test_a_model_saved_during_a_run_stores_nothing():
     save("m.py", f"NOISE = 1\n{NOISY}")
     scenario = planned(model="m.py:mine", **QUICK)
     write_truths(scenario, "truths.json")
+    block = Path(f"{Block(range(9), tuple(scenario.by_key)).name}.parquet")
     save("m.py", f"NOISE = 5\n{NOISY}")
     for planned_as in scenario, planned(model="m.py:mine", **QUICK):  # here, or on a cluster's node
         with pytest.raises(DeltacError, match="changed during the run"):
-            write_block(planned_as, "0000000", "truths.json", "block.parquet")
-    assert not Path("block.parquet").exists()
+            write_block(planned_as, "truths.json", block)
+    assert not block.exists()
 
 
 def test_a_model_saved_during_a_job_stores_nothing():
@@ -124,9 +97,9 @@ def test_a_median_split_is_drawn_again_as_it_was_analysed():
     assert drawn.x.sum() == 15
     assert deltac.compare(**drawn, method="harrell_kang").se == stored.se
 
-    write_datasets(planned(model="m.py:mine"), 20, "results/truths/a.json", "kept.parquet")
-    kept = pd.read_parquet("kept.parquet").set_index(["cell", "replicate"]).sort_index()
-    assert_frame_equal(kept.loc[stored.cell, stored.replicate].reset_index(drop=True), drawn)
+    kept = pd.read_parquet("results/datasets/a.parquet").set_index(["cell", "replicate"])
+    kept = kept.sort_index().loc[stored.cell, 2].reset_index(drop=True)
+    assert_frame_equal(kept, deltac.draw_dataset(stored.cell, 2))
 
     save("m.py", "def mine(u, x, y):\n    return u, x, y")
     with pytest.raises(deltac.InputError, match="changed since the run"):
@@ -148,7 +121,7 @@ def test_a_wrapper_of_compare_gives_the_built_in_numbers(method):
     save("m.py", f"import deltac\ndef mine(time, event, x, y, horizon, seed):\n    return {call}")
     settings = {"censoring": {"exponential": 60}, "horizon": ["none", "auto"], "n": 60}
     summary, replicates, _ = run(methods=[method, "m.py:mine"], **settings)
-    for table, columns in (replicates, MEASURED), (summary, summary.loc[:, "failed":"se_ratio"]):
+    for table, columns in (replicates, NUMBERS), (summary, summary.loc[:, "failed":"true_delta"]):
         built_in, mine = (
             table.loc[table.method == name, list(columns)].reset_index(drop=True)
             for name in (method, "mine")
@@ -211,9 +184,9 @@ def test_a_cohort_has_its_own_estimate_as_the_truth(measure):
     assert abs(row.bias) < 4 * row.bias_mcse
     assert deltac.draw_dataset(row.cell, 3).time.isin(cohort.years).all()
 
-    before = planned(**settings).key
+    before = planned(**settings).data_key
     Path("c.csv").write_text(Path("c.csv").read_text().replace("dead", "alive", 1))
-    assert planned(**settings).key != before
+    assert planned(**settings).data_key != before
 
 
 def test_the_manuals_own_method_law_and_cohort():
@@ -221,11 +194,47 @@ def test_the_manuals_own_method_law_and_cohort():
         text = (ROOT / "docs" / page).read_text()
         return re.findall(rf"^```{language}\n(.*?)^```", text, re.S | re.M)
 
-    Path("my.py").write_text(*blocks("own-methods.md", "python"))
+    Path("my.py").write_text("\n".join(blocks("own-methods.md", "python")))
     cohort = pd.read_csv(ROOT / "examples" / "simulated_cohort.csv")
     cohort.rename(columns={"early_marker": "marker", "weak_marker": "age"}).to_csv("pilot.csv")
-    text = "".join(blocks("own-methods.md", "yaml") + blocks("planning.md", "yaml"))
-    scenarios = load_yaml(text)
+    scenarios = load_yaml("".join(blocks("own-methods.md", "yaml") + blocks("planning.md", "yaml")))
     summary = run(**scenarios.pop("mine")).summary
     assert summary.mean_horizon.tolist()[:3] == approx([np.nan, 1, 2], nan_ok=True)
+    summary = run(**scenarios.pop("estimators")).summary
+    assert (
+        summary.failed.sum() == 0 and summary.groupby(["cell", "target"]).truth.nunique().max() == 1
+    )
     assert [planned(**each).cells[-1].target_power for each in scenarios.values()] == [0.8, 0.8]
+
+
+def test_a_model_that_censors_is_not_captioned_as_uncensored():
+    save("m.py", "def mine(u, x, y, v):\n    return dict(time=u, x=x, y=y, event=v < 0.7)")
+    summary = run(model="m.py:mine", **QUICK).summary
+    assert summary.own_censoring_pct[0] == approx(30, abs=0.1)
+    assert "the model's own censoring; 30% censored" in table_of() and "no cens" not in table_of()
+
+
+def test_a_pilot_gives_the_size_for_a_named_difference():
+    cohort = pd.read_csv(ROOT / "examples" / "simulated_cohort.csv")
+    columns = {"time": "years", "event": "died", "x": "early_marker", "y": "weak_marker"}
+    parameters = {"file": str(ROOT / "examples" / "simulated_cohort.csv"), **columns}
+    settings = {"model": "cohort", "censoring": {}, "methods": "ipcw_jackknife", "horizon": 5}
+    settings |= {"parameters": parameters, "difference": 0.08, "replicates": 2000}
+    (row,) = run(**settings, n={"power": 0.8}).summary.itertuples()
+    se = deltac.compare(*(cohort[name] for name in columns.values()), horizon=5).se
+    assert row.n == approx(len(cohort) * (2.8016 * se / 0.08) ** 2, rel=0.1)
+    assert (row.truth, row.true_c_x - row.true_c_y) == approx((0.08, 0.08))
+    assert row.power_pct == approx(80, abs=4) and abs(row.bias) < 4 * row.bias_mcse
+
+
+def test_a_methods_own_horizon_is_noticed():
+    save(
+        "m.py",
+        "import deltac\n"
+        "def own(time, event, x, y): return deltac.compare(time, event, x, y, horizon=0.5)\n"
+        "def usual(time, event, x, y): return deltac.compare(time, event, x, y)\n"
+        "def never(time, event, x, y): raise ValueError('no')",
+    )
+    summary = run(horizon="auto", methods=["m.py:own", "m.py:usual", "m.py:never"]).summary
+    rows = summary.set_index("method")
+    assert set(rows.index[rows.own_horizon]) == {"own"} and rows.truth["never"].isna().all()

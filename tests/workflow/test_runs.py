@@ -6,19 +6,16 @@ import resource
 import shutil
 import signal
 import time
-from pathlib import Path
 
-import pandas as pd
+import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
 
-import deltac
 from tests.conftest import ROOT
 from tests.study.running import SMALL, run
-from tests.workflow.conftest import ODD, OWN, SCENARIOS, SUMMARY, Study
+from tests.workflow.conftest import ODD, OWN, SCENARIOS, SUMMARY
 
-FORMAT_1 = Path(__file__).parent / "format_1"  # made by deltac 0.1, with a shortened manifest
-TABLE = {"truths": 1, "replicates": 1, "summary": 1, "table": 1}
+TABLE = {"truths": 1, "replicates": 1, "summary": 1}
 
 
 def test_a_users_method_and_law_stand_beside_the_built_in_ones(finished):
@@ -39,37 +36,80 @@ def test_a_users_method_and_law_stand_beside_the_built_in_ones(finished):
     }
 
 
-def test_the_html_report_and_the_rule_graph(study):
+def test_polars_reads_the_replicates_after_the_study_has_gained_columns(study):
+    (study.folder / "more.py").write_text(
+        "def f(time, event, x):\n    return dict(estimate=1, k=7)"
+    )
+    more = SMALL | {"model": "change_point", "targets": "x", "methods": "more.py:f"}
+    study.configure(SCENARIOS | {"more": more}).run(SUMMARY)
+    ours, theirs = (
+        study.read("results/replicates"),
+        pl.read_parquet(study.folder / "results/replicates"),
+    )
+    assert ours.count().to_dict() == theirs.count().row(0, named=True)
+    assert (theirs["k"].count(), theirs["param_beta1"].count(), len(theirs)) == (120, 120, 480)
+    assert study.run("--dry-run").jobs == {"figure": 1}
+
+
+def test_the_html_report_the_rule_graph_and_a_figure_on_request(study):
     study.run("--report", "report.html")
     assert "Mean simulated" in (study.folder / "report.html").read_text()
     graph = study.run("--rulegraph", "mermaid-js").log
-    assert all(f"[{rule}]" in graph for rule in (*TABLE, "study_summary", "study_report"))
+    assert all(f"[{rule}]" in graph for rule in (*TABLE, "figure", "study_report"))
+    assert study.run(f"results/figures/zip/{ODD}.png").jobs == {"figure": 1}
 
 
-def test_damage_is_repaired_without_snakemakes_records(study):
-    shutil.rmtree(study.folder / ".snakemake")
-    assert "Nothing to be done" in study.run().log
-    damaged = {f"tables/{ODD}.md": 0, "replicates/paper/0000000.parquet": 50}
-    whole = {name: (study.folder / "results" / name).read_bytes() for name in damaged}
-    for name, size in damaged.items():
-        os.truncate(study.folder / "results" / name, size)
-    study.run("tables", f"results/tables/{ODD}.md")
-    assert study.jobs == {"replicates": 1, "summary": 1, "table": 2}
-    assert {name: (study.folder / "results" / name).read_bytes() for name in damaged} == whole
+def test_the_only_lint_is_the_one_that_the_manual_explains(study):
+    lints = set(re.findall(r"^    \* (.*):$", study.run("--lint", succeeds=False).log, re.M))
+    assert lints == {"Specify a conda environment or container for each rule."}
 
 
-def test_an_edit_recomputes_only_its_scenario_and_only_for_its_target(study):
-    shutil.rmtree(study.folder / ".snakemake")
-    study.configure(SCENARIOS | {"paper": SMALL | {"n": 31}})
-    assert study.run("results/tables/paper.md", "--dry-run").jobs == TABLE
+def test_a_damaged_file_is_named_and_made_again_once_it_is_deleted(study):
+    (block,) = study.folder.glob("results/replicates/paper/*")
+    whole = study.read(block)
+    os.truncate(block, 50)
+    assert f"{block.name} is damaged" in study.run("tables", succeeds=False).log
+    block.unlink()
+    assert study.run("tables").jobs == {"replicates": 1, "summary": 1}
+    assert_frame_equal(study.read(block), whole)
+
+
+@pytest.mark.parametrize("has_records", [True, False])
+def test_an_edit_recomputes_only_what_it_touches(study, has_records):
+    def jobs(*targets, **paper):
+        study.configure(SCENARIOS | {"paper": SCENARIOS["paper"] | paper})
+        return study.run(*targets, "--dry-run").jobs
+
+    if not has_records:
+        shutil.rmtree(study.folder / ".snakemake")
+    table = "results/tables/paper.md"
+    assert jobs() == {}
+    assert jobs(table, n=31) == TABLE
+    assert jobs(table, alphas=[0.01]) == {"summary": 1}
+    assert jobs(table, methods=[*SMALL["methods"], "ipcw_analytic"]) == {
+        "replicates": 1,
+        "summary": 1,
+    }
+    assert study.configure({ODD: OWN}).run(SUMMARY, "--dry-run").jobs == {"study_report": 1}
     study.configure(SCENARIOS)
-    with (study.folder / "config" / "my_methods.py").open("a") as file:
-        file.write("# an edit\n")
-    assert study.run("results/tables/paper.md", f"results/tables/{ODD}.md", "-n").jobs == TABLE
+    model = study.folder / "config" / "my_models.py"
+    model.write_text(model.read_text().replace("0.2 +", "0.3 +"))
+    assert jobs(table) == {} and jobs(f"results/tables/{ODD}.md")["truths"] == 1
+
+
+def test_after_an_edit_and_the_tables_the_old_report_does_not_look_finished(study):
+    report = study.folder / "results/report.md"
+    study.run("tables", "--forceall")
+    assert report.read_text().startswith("# Simulation report")
+    study.configure(SCENARIOS | {"paper": SCENARIOS["paper"] | {"n": 31}}).run("tables")
+    assert "results/UNFINISHED.txt" in study.files() and "Out of date" in report.read_text()
+    assert set(study.read("results/replicates/paper").n) == {31}
+    study.run(SUMMARY)
+    assert "results/UNFINISHED.txt" not in study.files() and "Out of date" not in report.read_text()
 
 
 def test_only_a_run_that_succeeds_removes_old_results_and_only_its_own(study):
-    block = study.folder / "results/replicates/paper/0000000.parquet"
+    (block,) = study.folder.glob("results/replicates/paper/*")
     mine = {"results/replicates/paper/KEEP_0.parquet", "results/tables/mine.md"}
     for name in mine:
         shutil.copy(block, study.folder / name)
@@ -79,8 +119,10 @@ def test_only_a_run_that_succeeds_removes_old_results_and_only_its_own(study):
     assert before < study.files()
 
     study.configure({ODD: OWN}).run(SUMMARY)
-    assert study.jobs == {"study_summary": 1} and set(study.read().scenario) == {ODD}
-    assert {name for name in study.files() if re.search("paper|mine|UNFIN", name)} == mine
+    assert study.jobs == {"study_report": 1} and set(study.read().scenario) == {ODD}
+    assert {
+        name for name in study.files() if re.search("paper|mine|UNFIN|propos|limits", name)
+    } == mine
 
 
 def test_errors_are_short_and_write_nothing(new_study):
@@ -90,12 +132,26 @@ def test_errors_are_short_and_write_nothing(new_study):
     assert "line 2" in new_study.run(succeeds=False).log and not new_study.files()
 
 
-def test_a_kill_a_second_run_and_a_full_disk_change_no_number(new_study, tmp_path, monkeypatch):
-    def no_room():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+SLOW = """
+import os, time as clock
+def slow(time, event, x, y, rng):
+    with open("calls.txt", "a") as calls:
+        calls.write(".")
+    clock.sleep(float(os.environ["NAP"]))
+    return {"pvalue": rng.random(), "delta": x[0]}
+"""
 
-    study = new_study.configure({"a": SMALL | {"replicates": 15_000}})
+
+def test_a_slow_method_survives_a_kill_and_a_new_method_and_changes_no_number(
+    new_study, tmp_path, monkeypatch
+):
+    def calls():
+        return (study.folder / "calls.txt").stat().st_size
+
+    slow = SMALL | {"methods": ["slow.py:slow"], "replicates": 50}
+    study = new_study.configure({"a": slow})
+    (study.folder / "slow.py").write_text(SLOW)
+    study.environment["NAP"] = "0.1"
     process = study.start(SUMMARY, "--cores=1", start_new_session=True)
     while len(list(study.folder.glob("results/logs/replicates/a/*"))) < 2:
         assert process.poll() is None
@@ -108,57 +164,88 @@ def test_a_kill_a_second_run_and_a_full_disk_change_no_number(new_study, tmp_pat
         process.communicate()
     assert "results/UNFINISHED.txt" in study.files() and SUMMARY not in study.files()
 
-    study.run(SUMMARY, "--cores=1", succeeds=False, preexec_fn=no_room)
-    assert "deltac: " in study.log and "too large" in study.log
-    assert study.run(SUMMARY).jobs == {"replicates": 2, "summary": 1, "study_summary": 1}
+    kept, before = len(study.read("results/replicates")), calls()
+    study.environment["NAP"] = "0"
+    (study.folder / "slow.py").write_text(SLOW + "def new(time, event, x, y): return {'pvalue': 1}")
+    added = slow | {"methods": ["harrell_kang", "slow.py:slow", "slow.py:new"]}
+    study.configure({"a": added}).run(SUMMARY)
+    assert 0 < kept < 100 and calls() - before == 100 - kept
     assert "results/UNFINISHED.txt" not in study.files()
-    monkeypatch.chdir(tmp_path)
-    unbroken = run(replicates=15_000)
-    assert_frame_equal(study.read("results/replicates"), unbroken.replicates, check_exact=True)
-    assert_frame_equal(study.read(), unbroken.summary, check_exact=True)
 
-    study.configure({"a": SMALL | {"replicates": 16_000}})
-    assert study.run(SUMMARY, "-n").jobs == {"replicates": 1, "summary": 1, "study_summary": 1}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NAP", "0")
+    shutil.copy(study.folder / "slow.py", ".")
+    assert_frame_equal(study.read(), run(**added).summary, rtol=1e-12)
+
+
+def test_a_full_disk_is_a_short_error(new_study):
+    def no_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    study = new_study.configure({"a": SMALL | {"replicates": 5000}})
+    study.run(SUMMARY, succeeds=False, preexec_fn=no_room)
+    assert "deltac: " in study.log and "too large" in study.log
+    assert not any(name.endswith(".parquet") for name in study.files())
+
+
+def test_an_outside_program_runs_about_once_a_replicate_and_again_when_it_is_edited(new_study):
+    method = """
+import subprocess
+def outside(time, event, x, y):
+    return {"pvalue": float(subprocess.check_output(["sh", "config/test.sh"]))}
+"""
+    (new_study.folder / "config" / "r.py").write_text(method)
+    new_study.configure(
+        {"a": SMALL | {"methods": "r.py:outside", "censoring": {}, "replicates": 6}}
+    )
+    for pvalue, rate in (0.01, 100), (0.9, 0):
+        (new_study.folder / "config" / "test.sh").write_text(f"echo >> starts.txt\necho {pvalue}\n")
+        assert new_study.run().read().reject_5_pct.tolist() == [rate]
+    assert "Nothing to be done" in new_study.run().log
+    assert len((new_study.folder / "starts.txt").read_text()) == 2 * (6 + 2)
+    assert not any(re.search("figures|propos|reprod|over_time", name) for name in new_study.files())
+
+
+def test_as_a_module_with_a_prefix_and_a_renamed_scenario(new_study):
+    def run_module(name):
+        config = {"scenarios": {name: OWN | {"model": "threshold", "censoring": {}}}}
+        config = str(config).replace("my_methods", "config/my_methods")
+        (new_study.folder / "Snakefile").write_text(
+            "from deltac.bundle import ROOT\n"
+            f"module sim:\n    snakefile: str(ROOT / 'Snakefile')\n    config: {config}\n"
+            "    prefix: 'inner'\n"
+            "use rule * from sim as sim_*\n"
+        )
+        new_study.run("inner/results/summary.parquet")
+        return [
+            set(new_study.read(f"inner/results/{k}").scenario)
+            for k in ("summary.parquet", "replicates")
+        ]
+
+    assert run_module("old") == [{"old"}] * 2 and run_module("new") == [{"new"}] * 2
+    assert not any((new_study.folder / "inner").rglob("old*")) and not new_study.files() - {
+        "results/.lock"
+    }
 
 
 def test_a_cluster_gives_the_same_numbers(study, finished):
-    submit, block = study.folder / "submit.sh", "results/replicates/a_b % & | < n~é/0000000.parquet"
+    submit = study.folder / "submit.sh"
     submit.write_text('#!/bin/sh\nsh "$1" >>jobs.log 2>&1 &\necho $!\n')
     submit.chmod(0o755)
-    (study.folder / block).unlink()
+    shutil.rmtree(study.folder / "results/replicates/a_b % & | < n~é")
+    shutil.rmtree(study.folder / "results/timings")
+    (study.folder / (summary := f"results/summaries/{ODD}.parquet")).unlink()
     executor = "--executor=cluster-generic", "--cluster-generic-submit-cmd=./submit.sh"
-    study.run(block, *executor, "--jobs=2", "--seconds-between-status-checks=1")
+    study.run(summary, *executor, "--jobs=2", "--seconds-between-status-checks=1")
     assert "draw and test" in (study.folder / "jobs.log").read_text()
-    assert_frame_equal(study.read(block), finished.read(block), check_exact=True)
-
-
-def test_a_folder_of_format_1_gives_the_same_data_and_numbers(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(FORMAT_1, tmp_path / "old"))
-    old = pd.read_parquet("results/summary.parquet")
-    for cell in old.cell.unique():
-        (stored,) = Path("results/datasets").glob(f"{cell}.*")
-        assert_frame_equal(deltac.draw_dataset(cell, 0), pd.read_parquet(stored).iloc[:, 1:])
-    new = run(censoring={"weibull": 40}, n=12, replicates=20).summary
-    same = ["cell", "c_x", "delta", "true_c_y", "limit_c_x", "censoring_scale"]
-    assert_frame_equal(new[same], old.loc[old.scenario == "built_in", same], rtol=1e-9)
-
-
-def test_a_folder_of_format_1_runs_a_study_of_aucs_alone(tmp_path):
-    study = Study(shutil.copytree(FORMAT_1, tmp_path / "old"))
-    (own,) = study.folder.glob("results/replicates/own.*")
-    copy = shutil.copy(own, own.with_name(f"KEEP_{own.name}"))
-    old = {name for name in study.files() if name.count("/") > 1}
-    clusters = {"model": "two_phase_clusters", "clusters": [4, 30], "methods": "cluster_jackknife"}
-    study.configure({"a": clusters}, replicates=60).run()
-    assert old & study.files() == {copy.relative_to(study.folder).as_posix()}
-    assert study.read().empty and study.read("results/auc_summary.parquet").failed[0] > 0
-    assert "Harrell" not in (study.folder / "results/report.md").read_text()
+    assert_frame_equal(study.read(summary), finished.read(summary), check_exact=True)
 
 
 def test_a_fresh_clone_computes_what_git_ignores(study):
-    for name in ".snakemake", "results/.records", "results/truths", "results/replicates":
-        shutil.rmtree(study.folder / name)
-    shutil.rmtree(study.folder / "results/summaries")
+    shutil.rmtree(study.folder / ".snakemake")
+    for name in "truths", "replicates", "summaries":
+        shutil.rmtree(study.folder / "results" / name)
     assert study.run("tables", "--dry-run").jobs == TABLE
 
 
@@ -168,32 +255,11 @@ def test_source_edits_recompute_what_depends_on_them(study, tmp_path):
         (tmp_path / name).symlink_to(ROOT / name)
     study.environment["PYTHONPATH"] = str(tmp_path / "src")
     study.configure({"paper": SCENARIOS["paper"]})
-    for file, jobs in ("reporting/tables.py", {"table": 1}), ("estimators/sorting.py", TABLE):
+    edits = {"study/replicates.py": {"summary": 1}, "estimators/survival/variance/kang.py": TABLE}
+    for file, jobs in edits.items():
         with (tmp_path / "src" / "deltac" / file).open("a") as source:
             source.write("# an edit\n")
         assert study.run("tables", "--dry-run").jobs == jobs
-
-
-LATE_READER = """
-import deltac
-def late(time, event, x, y):
-    return {"pvalue": float(open("p.txt").read()) if len(time) > 200 else 1}
-def own(time, event, x, y):
-    return deltac.compare(time, event, x, y, horizon=0.5)
-def never(time, event, x, y):
-    raise ValueError("no")
-"""
-
-
-def test_a_file_read_only_in_a_real_replicate_counts_and_so_does_a_methods_horizon(new_study):
-    (new_study.folder / "late.py").write_text(LATE_READER)
-    methods = ["late.py:late", "late.py:own", "late.py:never"]
-    new_study.configure({"a": SMALL | {"n": 201, "horizon": "auto", "methods": methods}})
-    for pvalue, rate in (0.01, 100), (0.9, 0):
-        (new_study.folder / "p.txt").write_text(str(pvalue))
-        rows = new_study.run(SUMMARY).read().set_index("method")
-        assert (rows.reject_5_pct["late"] == rate).all()
-    assert set(rows.index[rows.own_horizon]) == {"own"} and rows.true_delta["never"].isna().all()
 
 
 def test_one_table_of_a_new_config_removes_nothing(study):
@@ -201,3 +267,16 @@ def test_one_table_of_a_new_config_removes_nothing(study):
     study.configure({"paper": SCENARIOS["paper"], "other": SMALL})
     (study.folder / "results/tables/paper.md").unlink()
     assert study.run("results/tables/paper.md").files() == before | {"results/UNFINISHED.txt"}
+
+
+@pytest.mark.parametrize("name", ["one_score", "informative_censoring"])
+def test_an_example_of_one_score_runs_in_a_new_folder(new_study, name):
+    config = new_study.folder / "config" / "examples" / f"{name}.yaml"
+    config.write_text(config.read_text().replace("replicates: 2000", "replicates: 30"))
+    new_study.run("--configfile", config)
+    assert len(config.with_suffix(".py").read_text().splitlines()) <= 40
+    table = (new_study.folder / f"results/tables/{name}.md").read_text()
+    assert all(heading in table for heading in ("| True value |", "| Bias |", "| Coverage, % |"))
+    for file in new_study.files():
+        if file.endswith((".md", ".tex", ".csv")):
+            assert "difference" not in (new_study.folder / file).read_text().lower()

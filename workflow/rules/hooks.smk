@@ -1,34 +1,13 @@
-# Lock the folder for a run. Only when every scenario is up to date, remove
-# the results of earlier configs.
+# As a module the workflow skips these, and Snakemake's own lock serves. No result depends on them.
 
 
 onstart:
     with short_errors():
-        folder.start()
+        folder.lock(results)
 
 
 onsuccess:
-    committed = [
-        *tables_of(scenarios),
-        *figures_of(scenarios),
-        *expand(rules.summary.output.contrasts, scenario=scenarios),
-        *rules.study_report.output,
-    ]
-    computed = [
-        *expand([*rules.truths.output, *rules.summary.output], scenario=scenarios),
-        *(block for scenario in scenarios.values() for block in blocks_of(scenario)),
-        *rules.study_summary.output,
-    ]
-    summary_log = rules.summary.log[0]
-    every_scenario_is_done = all(
-        records.is_current(summary_log.format(scenario=name), each.summary_key)
-        for name, each in scenarios.items()
-    )
-    # With no summary of the whole study, nothing here can disagree with a part of it.
-    if every_scenario_is_done or not Path(rules.study_summary.output.survival).exists():
-        with short_errors():
-            folder.finish(set(map(str, [*computed, *rules.all.input])), committed)
-    if records.is_current(rules.study_report.log[0], report_key):
-        logger.info(f"The report is {Path(outputs.REPORT).resolve()}")
+    if folder.is_finished(results):
+        logger.info(f"The report is {(results / 'report.md').resolve()}")
     else:
-        logger.info(f"The results are in {folder.RESULTS.resolve()}")
+        logger.info(f"The results so far are in {results.resolve()}")

@@ -1,123 +1,72 @@
-# Summaries → tables, figures and the report. No change here recomputes a replicate.
-
-from itertools import chain
-
-from deltac.bundle import ROOT
-
-facts = {
-    name: outputs.Facts(
-        name,
-        each.kind.name,
-        each.factors,
-        any(cell.target_power for cell in each.cells),
-        each.published_table,
-    )
-    for name, each in scenarios.items()
-}
+# Replicates → summaries and tables → figures and the report. Nothing here recomputes a replicate.
 
 
-def tables_of(names):
-    return [file for name in names for file in outputs.table_files(name)]
-
-
-def figures_of(names):
-    return [
-        file for name in names for file in chain(*outputs.scenario_figures(facts[name]).values())
-    ]
-
-
-def for_html_report(files, category):
-    """Mark the files that `snakemake --report` shows, from a mapping of names to files."""
-
-    def marked(name, file):
-        if not file.endswith((".png", ".csv", ".md")):
-            return file
-        captions = [ROOT / "workflow" / "report" / f"{each}.rst" for each in (name, category)]
-        caption = next((f"../report/{path.name}" for path in captions if path.exists()), None)
-        labels = {"file": file.removeprefix("results/")}
-        return report(file, caption, category=category.title(), labels=labels)
-
-    return [marked(name, file) for name in files for file in files[name]]
-
-
-def rendering_key(wildcards):
-    return digest(summary_key(wildcards), outputs.CODE)
-
-
-rule table:
+rule summary:
     input:
-        unless_current("results/logs/table/{scenario}.log", rendering_key),
-        summary=rules.summary.output.summary,
+        lost_records("summaries/{scenario}.parquet", summary_key),
+        truths=truths_of,
+        blocks=lambda wildcards: blocks_of(scenario_of(wildcards).name),
     output:
-        for_html_report({"tables": outputs.table_files("{scenario}")}, "tables"),
+        [in_html_report(file, "tables", "Tables") for file in outputs.table_files("{scenario}")],
+        ["results/datasets/{scenario}.parquet"] if settings.keep_datasets else [],
+        "results/contrasts/{scenario}.parquet",
+        summary="results/summaries/{scenario}.parquet",
     log:
-        "results/logs/table/{scenario}.log",
+        "results/logs/summary/{scenario}.log",
+    resources:
+        mem_mb=1000,
+        runtime=120,
+    params:
+        key=summary_key,
+        scenario=scenario_of,
+        results=results,
+    message:
+        "{wildcards.scenario}: summarise the replicates, and write the table"
+    script:
+        "../scripts/summary.py"
+
+
+rule figure:
+    input:
+        summary="results/summaries/{scenario}.parquet",
+        blocks=blocks_for_zip_plot,
+    output:
+        in_html_report("results/figures/{figure}/{scenario}.png", "figure", "Scenarios"),
+        "results/figures/{figure}/{scenario}.pdf",
+    log:
+        "results/logs/figures/{figure}/{scenario}.log",
     resources:
         mem_mb=1000,
         runtime=30,
     params:
-        key=rendering_key,
+        scenario=scenario_of,
     message:
-        "{wildcards.scenario}: write the table"
+        "{wildcards.scenario}: draw figures/{wildcards.figure}"
     script:
-        "../scripts/table.py"
-
-
-# A rule's outputs are fixed, so scenarios with further figures get a rule named after those.
-with_figures = {}
-for name in scenarios:
-    with_figures.setdefault(tuple(outputs.scenario_figures(facts[name])), []).append(name)
-
-for figures, names in with_figures.items():
-    further = [each for each in figures if not all(each in other for other in with_figures)]
-    patterns = outputs.scenario_figures(facts[names[0]]._replace(name="{scenario}"))
-
-    rule:
-        name:
-            "_and_".join(["figures", *further])
-        input:
-            unless_current("results/logs/figures/{scenario}.log", rendering_key),
-            summary=rules.summary.output.summary,
-            first_block=lambda wildcards: blocks_of(scenario_of(wildcards))[0],
-        output:
-            for_html_report(patterns, "scenarios"),
-        log:
-            "results/logs/figures/{scenario}.log",
-        wildcard_constraints:
-            scenario=one_of(names),
-        resources:
-            mem_mb=1000,
-            runtime=30,
-        params:
-            key=rendering_key,
-            files=lambda wildcards: outputs.scenario_figures(facts[wildcards.scenario]),
-        message:
-            "{wildcards.scenario}: draw the figures"
-        script:
-            "../scripts/figures.py"
-
-
-report_key = digest(study_key, outputs.CODE)
-report_files = outputs.report_files(list(facts.values()))
+        "../scripts/figure.py"
 
 
 rule study_report:
     input:
-        unless_current("results/logs/study_report.log", lambda _: report_key),
-        survival=rules.study_summary.output.survival,
-        auc=rules.study_summary.output.auc,
-        profiles=rules.study_summary.output.profiles,
+        lost_records("summary.parquet", lambda wildcards: outputs.study_key(study)),
+        [f"results/summaries/{each.name}.parquet" for each in study.scenarios],
+        [f"results/truths/{each.name}.json" for each in study.scenarios],
     output:
-        for_html_report(report_files, "findings"),
+        [
+            in_html_report(file, name, "Findings")
+            for name, file in outputs.study_files(study.scenarios).items()
+        ],
     log:
         "results/logs/study_report.log",
+    priority: 1  # it takes longer than a figure
     resources:
         mem_mb=1000,
-        runtime=30,
+        runtime=120,
     params:
-        key=report_key,
-        files=report_files,
+        key=outputs.study_key(study),
+        study=study,
+        results=results,
     message:
-        "Write the report"
+        "Gather the summaries, and write the report"
     script:
         "../scripts/report.py"

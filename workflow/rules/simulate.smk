@@ -1,94 +1,64 @@
-# Config → truths → replicates. Each rule's `key` is a digest of the settings and code behind it.
-
-
-def truths_key(wildcards):
-    return scenario_of(wildcards).key
+# Config → truths → replicates. A `key` is a digest of the settings and the code behind a file.
 
 
 rule truths:
     input:
-        unless_current("results/logs/truths/{scenario}.log", truths_key),
+        lost_records("truths/{scenario}.json", data_key),
     output:
         "results/truths/{scenario}.json",
     log:
         "results/logs/truths/{scenario}.log",
-    priority: 2  # a scenario that cannot run fails before the others have replaced anything
+    priority: 1000  # a scenario that cannot run fails before the others have replaced anything
     resources:
         mem_mb=1000,
-        runtime=120,
+        runtime=lambda wildcards: 1440 if scenario_of(wildcards).solves_n else 120,
     params:
-        key=truths_key,
+        key=data_key,
         scenario=scenario_of,
+        results=results,
     message:
         "{wildcards.scenario}: solve the settings and find the true values"
     script:
         "../scripts/truths.py"
 
 
-def truths_of(wildcards):
-    return f"results/truths/{scenario_of(wildcards).name}.json"
+checkpoint timing:
+    input:
+        truths_if_sizes_are_solved,
+    output:
+        "results/timings/{scenario}/{key}.json",
+    log:
+        "results/logs/timings/{scenario}/{key}.log",
+    priority: 1000
+    resources:
+        mem_mb=1000,
+        runtime=240,
+    params:
+        scenario=scenario_of,
+        results=results,
+    message:
+        "{params.scenario.name}: time a method of your own, to size its blocks"
+    script:
+        "../scripts/timing.py"
 
 
-def block_key(wildcards):
-    return scenario_of(wildcards).block_key(wildcards.block)
-
-
-def block_minutes(wildcards):
-    """With room for a node ten times slower than the estimate."""
-    scenario = scenario_of(wildcards)
-    return 10 + math.ceil(len(scenario.blocks[wildcards.block]) * scenario.seconds_a_replicate / 6)
-
-
+# A block's name holds its keys, so it is never out of date, whatever happens to the truths.
 rule replicates:
     input:
-        unless_current("results/logs/replicates/{scenario}/{block}.log", block_key),
-        truths=truths_of,
+        truths=lambda wildcards: ancient(truths_of(wildcards)),
     output:
         "results/replicates/{scenario}/{block}.parquet",
     log:
         "results/logs/replicates/{scenario}/{block}.log",
-    priority: 1
+    priority: lambda wildcards: 1 + min(round(block_seconds(wildcards)), 900)  # the longest first
     resources:
         mem_mb=1000,
         runtime=block_minutes,
     params:
-        key=block_key,
         scenario=scenario_of,
-        first=lambda wildcards: f"{int(wildcards.block):,}",
+        results=results,
+        work=block_in_words,
     message:
-        "{params.scenario.name}: draw and test the replicates from {params.first}"
+        "{params.scenario.name}: draw and test {params.work}"
     script:
         "../scripts/replicates.py"
-
-
-def blocks_of(scenario):
-    return [f"results/replicates/{scenario.folder}/{block}.parquet" for block in scenario.blocks]
-
-
-def kept_datasets(wildcards):
-    return limits.kept_datasets(scenario_of(wildcards), settings.keep_datasets)
-
-
-def datasets_key(wildcards):
-    return digest(truths_key(wildcards), kept_datasets(wildcards))
-
-
-rule datasets:
-    input:
-        unless_current("results/logs/datasets/{scenario}.log", datasets_key),
-        truths=truths_of,
-    output:
-        "results/datasets/{scenario}.parquet",
-    log:
-        "results/logs/datasets/{scenario}.log",
-    resources:
-        mem_mb=1000,
-        runtime=120,
-    params:
-        key=datasets_key,
-        scenario=scenario_of,
-        kept=kept_datasets,
-    message:
-        "{wildcards.scenario}: store the first datasets of each cell"
-    script:
-        "../scripts/datasets.py"

@@ -1,6 +1,6 @@
-from deltac.study.records import job
-from deltac.study.replicates import write_block
+from deltac.study.jobs import job
 
 with job(snakemake):
-    scenario, block = snakemake.params.scenario, snakemake.wildcards.block
-    write_block(scenario, block, snakemake.input.truths, snakemake.output[0])
+    from deltac.study.replicates import write_block
+
+    write_block(snakemake.params.scenario, snakemake.input.truths, snakemake.output[0])

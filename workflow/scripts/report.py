@@ -1,5 +1,6 @@
-from deltac.rendering import write_report
-from deltac.study.records import job
+from deltac.study.jobs import job
 
 with job(snakemake):
-    write_report(snakemake.input, snakemake.params.files)
+    from deltac.rendering import write_study
+
+    write_study(snakemake.params.study, snakemake.params.results)

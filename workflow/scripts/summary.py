@@ -1,6 +1,6 @@
-from deltac.study.records import job
-from deltac.study.summary import write_summary
+from deltac.study.jobs import job
 
 with job(snakemake):
-    files = snakemake.input
-    write_summary(snakemake.params.scenario, files.truths, files.blocks, *snakemake.output)
+    from deltac.rendering import write_scenario
+
+    write_scenario(snakemake.params.scenario, snakemake.params.results, snakemake.input.blocks)

@@ -1,4 +1,4 @@
-from deltac.study.records import job
+from deltac.study.jobs import job
 from deltac.study.truths import write_truths
 
 with job(snakemake):

@@ -21,6 +21,9 @@ rule study:
     message:
         "The study is complete"
 '''
+_EXAMPLES = [
+    f"config/examples/{name}" for name in ("one_score", "informative_censoring", "measures")
+]
 
 
 def run(arguments: Namespace) -> None:
@@ -30,6 +33,7 @@ def run(arguments: Namespace) -> None:
         else "config/examples/starter.yaml",
         "config/my_models.py": "config/examples/my_models.py",
         "config/my_methods.py": "config/examples/my_methods.py",
+        **{file: file for name in _EXAMPLES for file in (f"{name}.yaml", f"{name}.py")},
         "profiles/default/config.yaml": "profiles/default/config.yaml",
         "workflow/schemas/config.schema.json": "workflow/schemas/config.schema.json",
     }

@@ -5,87 +5,75 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from deltac.han2017.propositions import tends_to_limits
 from deltac.han2017.reproduction import LIMIT, VERDICTS
 from deltac.output import plotting
 from deltac.reporting import words
-from deltac.reporting.design import HORIZON, LAW, LEVEL, MODEL, SIZE, Row
-from deltac.reporting.figures.shared import column, follow_up_note, ring_unreached
-from deltac.reporting.figures.sheet import Frame, Scale, Sheet
-from deltac.reporting.results import Results, groups, having
+from deltac.reporting.design import HORIZON, LAW, LEVEL, MODEL, SIZE
+from deltac.reporting.figures import page
+from deltac.reporting.results import Results, failure_note, having
 
 _MOST_MODELS, _MOST_CURVES = 3, 4
 _QUANTITIES = {"C index": "c_", "Difference of C indices": "delta", "Rejection rate, %": "reject"}
 
 
-def rows_for_limits(study: Iterable[Results]) -> list[tuple[Results, list[Row]]]:
+def rows_for_limits(study: Iterable[Results]) -> list[tuple[Results, pd.DataFrame]]:
     """For each of the first models, its Harrell rows with the most censoring levels and largest n.
 
     Turning the scores biases C upward, so rows with a fixed direction are preferred.
     """
 
-    def line(row: Row) -> tuple[object, ...]:
-        return row["method"], *(each.asked for k, each in row["design"].items() if k != LEVEL)
+    def merit(rows: pd.DataFrame) -> tuple[int, bool, int]:
+        return len(rows), rows["orientation"].iloc[0] == "fixed", rows[SIZE].iloc[0]
 
-    def merit(rows: list[Row]) -> tuple[int, bool, int]:
-        return len(rows), rows[0]["orientation"] == "fixed", rows[0][SIZE]
-
-    best: dict[str, tuple[Results, list[Row]]] = {}
+    best: dict[str, tuple[Results, pd.DataFrame]] = {}
     for results in study:
-        for rows in groups(filter(tends_to_limits, having(results.rows, "c_x")), line).values():
-            model = rows[0][MODEL]
+        usable = having(results.rows[tends_to_limits(results.rows)], "c_x")
+        others = results.where(results.factors_but(LEVEL))[usable.index]
+        for (model, *_), rows in usable.groupby([MODEL, "method", others], sort=False):
             if len(rows) > 1 and (model not in best or merit(rows) > merit(best[model][1])):
-                best[model] = results, sorted(rows, key=lambda row: row[LEVEL])
+                best[model] = results, rows.sort_values(LEVEL)
     return list(best.values())[:_MOST_MODELS]
 
 
-def limits(study: Iterable[Results]) -> Sheet:
-    sheet, chosen = Sheet("What Harrell's C estimates as censoring grows"), rows_for_limits(study)
+def limits(figure: Figure, study: Iterable[Results]) -> None:
+    title, chosen = "What Harrell's C estimates as censoring grows", rows_for_limits(study)
     if not chosen:
-        sheet.notes.append("This study follows no Harrell method over several levels of censoring.")
-        return sheet
-    names = [f"{name}_{score}" for name in ("c", "limit_c", "true_c") for score in "xy"]
-    frames = [
-        Frame(
-            results.where(rows[0], [MODEL, LAW, SIZE]),
-            Scale.over(column(rows, LEVEL)),
-            Scale.over(row[name] for row in rows for name in names),
-        )
-        for results, rows in chosen
-    ]
-    panels = sheet.panels(frames, _MOST_MODELS, 2.0, "Subjects censored, %", ["C index"])
-    for panel, (results, rows) in zip(panels, chosen, strict=True):
-        percent, first = column(rows, LEVEL), rows[0]
+        note = "This study follows no Harrell method over several levels of censoring."
+        return page.annotate(figure, title, {}, [note])
+    (axes,), key, notes = page.grid(figure, 1, len(chosen), 2.3), {}, []
+    for panel, (results, rows) in zip(axes, chosen, strict=True):
         for number, score in enumerate("xy"):
             colour = {"color": plotting.COLOURS[number]}
             points = {**plotting.series(number), "linestyle": "", "markersize": 5 - 2 * number}
             for label, name, style in (
                 ("mean simulated", "c", points),
-                ("limit", "limit_c", colour | {"marker": "_"}),
-                ("true C", "true_c", colour | {"marker": "_", "linestyle": (4 * number, (3, 5))}),
+                ("limit", "limit_c", colour),
+                ("true C", "true_c", colour | {"linestyle": (4 * number, (3, 5))}),
             ):
-                panel.line(percent, column(rows, f"{name}_{score}"), style)
-                sheet.key[f"{score.upper()}: {label}"] = style
-            ring_unreached(panel, percent, column(rows, f"c_{score}"), rows, size=9)
-        varied = results.where(first, [k for k in results.factors if k.startswith("param_")])
-        source = ", ".join(filter(None, [f"scenario {results.name}", varied]))
-        sheet.notes.append(
-            f"{words.capital(results.where(first, [MODEL]))}: {source}; the estimand is "
-            f"{first['index']}."
-        )
-    sheet.notes.append(follow_up_note([row for _, rows in chosen for row in rows]))
-    return sheet
+                panel.plot(rows[LEVEL], rows[f"{name}_{score}"], **style)
+                key[f"{score.upper()}: {label}"] = style
+        marks = [page.mark_doubts(panel, rows[LEVEL], rows[f"c_{score}"], rows) for score in "xy"]
+        key |= marks[0]
+        first = rows.index[0]
+        page.set_title(panel, results.where([MODEL, LAW, SIZE])[first], len(chosen))
+        panel.set_xlabel("Subjects censored, %", size=7)
+        varied = results.where(k for k in results.factors if k.startswith("param_"))[first]
+        source = ", ".join(filter(None, [f"scenario {results.name}", varied])) + failure_note(rows)
+        model = words.capital(results.phrases[MODEL][first])
+        notes.append(f"{model}: {source}; the estimand is the C index {rows['span'][first]}.")
+    axes[0].set_ylabel("C index", size=7)
+    page.annotate(figure, title, key, notes)
 
 
-def mechanism(profiles: pd.DataFrame) -> Sheet:
+def mechanism(figure: Figure, profiles: pd.DataFrame) -> None:
     """The first parameter set of the first models, under the censoring that most of them share."""
-    sheet = Sheet(
-        "Each score's concordance over time, and the weight that censoring gives each time"
-    )
+    title = "Each score's concordance over time, and the weight that censoring gives each time"
     if profiles.empty:
-        sheet.notes.append("This study has no model with one law of censoring for all subjects.")
-        return sheet
+        note = "This study has no model with one law of censoring for all subjects."
+        return page.annotate(figure, title, {}, [note])
     curve = [LEVEL, LAW]
     first = profiles.drop_duplicates(MODEL).head(_MOST_MODELS)
     rows = profiles.merge(first[[MODEL, "parameters", HORIZON]])
@@ -94,70 +82,69 @@ def mechanism(profiles: pd.DataFrame) -> Sheet:
     common = sorted(sizes.index[:_MOST_CURVES])
     rows = rows.merge(pd.DataFrame(common, columns=curve))
     rows = rows.assign(at=100 * rows["quantile"], weight=rows["share"] * rows["quantile"].nunique())
-    models = dict(list(rows.groupby(MODEL, sort=False)))
 
-    x = Scale.over([0, 100])
-    concordance = Scale.over([0.5, *rows["c_x"], *rows["c_y"]])
-    frames = [Frame(f"{words.name(model)} model", x, concordance) for model in models]
-    frames += [Frame("", x, Scale.over([0, *rows["weight"]]))] * len(models)
-    x_label = "Time of the pair's earlier event, as a percentile of all event times"
-    y_labels = ["Concordance of the pairs", "Weight in Harrell's C (mean 1)"]
-    panels = sheet.panels(frames, len(models), 1.6, x_label, y_labels)
-    for top, bottom, (model, own) in zip(
-        panels, panels[len(models) :], models.items(), strict=False
-    ):
-        top.guide(0.5)
+    axes, key, notes = (
+        page.grid(figure, 2, rows[MODEL].nunique(), 1.7, sharex=True, sharey="row"),
+        {},
+        [],
+    )
+    for (top, bottom), (model, own) in zip(axes.T, rows.groupby(MODEL, sort=False), strict=True):
+        page.set_title(top, f"{words.name(model)} model", axes.shape[1])
+        top.axhline(0.5, **plotting.GUIDE)
         by_time = own.drop_duplicates("quantile")
         for number, score in enumerate("xy"):
-            sheet.key[f"score {score.upper()}"] = style = plotting.series(number) | {
-                "markersize": 2
-            }
-            top.line(by_time["at"], by_time[f"c_{score}"], style)
+            key[f"score {score.upper()}"] = style = plotting.series(number) | {"markersize": 2}
+            top.plot(by_time["at"], by_time[f"c_{score}"], **style)
         for (percent, law), points in own.groupby(curve):
             label = f"{percent:.3g}% {words.name(law)} censoring" if percent else "no censoring"
-            style = plotting.series(2 + common.index((percent, law))) | {"markersize": 2}
-            bottom.line(points["at"], points["weight"], style)
-            sheet.key[label] = style
+            key[label] = style = plotting.series(2 + common.index((percent, law))) | {
+                "markersize": 2
+            }
+            bottom.plot(points["at"], points["weight"], **style)
+        bottom.set_xlabel("Percentile of the earlier event's time", size=7)
         parameters, horizon = json.loads(own["parameters"].iloc[0]), own[HORIZON].iloc[0]
-        settings = [f"{words.name(name)} = {words.plain(v)}" for name, v in parameters.items()]
+        settings = [f"{words.name(name)} = {words.setting(v)}" for name, v in parameters.items()]
         settings.append(f"horizon {horizon:g}" if words.known(horizon) else "no horizon")
-        sheet.notes.append(f"{words.capital(words.name(model))} model: {', '.join(settings)}.")
-    sheet.notes.append(
+        notes.append(f"{words.capital(words.name(model))} model: {', '.join(settings)}.")
+    axes[0, 0].set_ylabel("Concordance of the pairs", size=7)
+    axes[1, 0].set_ylabel("Weight in Harrell's C (mean 1)", size=7)
+    notes.append(
         "These are population values. The true C index averages the upper curves with the weights "
         "of no censoring; the grey line is a useless score."
     )
-    return sheet
+    page.annotate(figure, title, key, notes)
 
 
-def reproduction(numbers: pd.DataFrame) -> Sheet:
+def reproduction(figure: Figure, numbers: pd.DataFrame) -> None:
     """Published against reproduced, and their difference in standard errors."""
-    sheet, edge = (
-        Sheet("The numbers of Han, Zhang and Shao (2017), Tables 1–4, and ours"),
-        4 * LIMIT,
-    )
+    title, edge = "The numbers of Han, Zhang and Shao (2017), Tables 1–4, and ours", 4 * LIMIT
     if numbers.empty:
-        sheet.notes.append("No cell of this study has the paper's settings and a result.")
-        return sheet
-    parts = [numbers[numbers["quantity"].str.startswith(start)] for start in _QUANTITIES.values()]
-    scales = [Scale.over([*own["published"], *own["reproduced"]]) for own in parts]
-    z = Scale.through((-edge, edge), (-edge, -LIMIT, 0, LIMIT, edge))
-    frames = [Frame(title, s, s) for title, s in zip(_QUANTITIES, scales, strict=True)]
-    frames += [Frame("", scale, z) for scale in scales]
-    panels = sheet.panels(frames, 3, 1.7, "Published", ["Reproduced", f"z, cut off at ±{edge:g}"])
-    for top, bottom, own, scale in zip(panels, panels[3:], parts, scales, strict=False):
-        top.line(np.array(scale.knots), np.array(scale.knots), plotting.GUIDE)
-        bottom.band(-LIMIT, LIMIT)
+        note = "No cell of this study has the paper's settings and a result."
+        return page.annotate(figure, title, {}, [note])
+    axes, key = page.grid(figure, 2, len(_QUANTITIES), 1.9, sharex="col"), {}
+    for (top, bottom), (heading, start) in zip(axes.T, _QUANTITIES.items(), strict=True):
+        own = numbers[numbers["quantity"].str.startswith(start)]
+        page.set_title(top, heading, len(_QUANTITIES))
+        top.plot(*[np.sort(own["published"])] * 2, **plotting.GUIDE)
+        bottom.axhspan(-LIMIT, LIMIT, **plotting.BAND)
+        bottom.set(
+            xlabel="Published",
+            ylim=(-1.1 * edge, 1.1 * edge),
+            yticks=[-edge, -LIMIT, 0, LIMIT, edge],
+        )
         for number, (verdict, label) in zip((0, 4, 2, 1), VERDICTS.items(), strict=True):
             if count := (numbers["verdict"] == verdict).sum():
                 style = plotting.series(number) | {"linestyle": "", "markeredgewidth": 0}
                 points = own[own["verdict"] == verdict]
-                top.line(points["published"], points["reproduced"], style)
-                bottom.line(points["published"], points["z"], style)
-                sheet.key[f"{label} ({count})"] = style
-    sheet.notes.append(
+                top.plot(points["published"], points["reproduced"], **style)
+                bottom.plot(points["published"], points["z"].clip(-edge, edge), **style)
+                key[f"{label} ({count})"] = style
+    axes[0, 0].set_ylabel("Reproduced")
+    axes[1, 0].set_ylabel(f"z, cut off at ±{edge:g}")
+    note = (
         "Each point is a mean estimate of the C index over all time, or a rate of rejecting equal "
         "indices. z is the reproduced value less the published one, over a standard error that "
         f"holds both studies' Monte Carlo error and the rounding. The grey band, |z| ≤ {LIMIT:g}, "
         "is agreement."
     )
-    return sheet
+    page.annotate(figure, title, key, [note])

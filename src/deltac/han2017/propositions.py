@@ -1,12 +1,16 @@
 """The paper's Propositions 1 and 2 at work: where Harrell's statistics go under censoring."""
 
+import json
 from collections.abc import Iterable
 
+import numpy as np
+import pandas as pd
+
 from deltac.output.markup import Table
-from deltac.reporting.design import HORIZON, LAW, LEVEL, MODEL, Row, is_harrell, law_options
-from deltac.reporting.results import Results, groups, values
-from deltac.reporting.tables import tabulate
-from deltac.reporting.words import fixed, known
+from deltac.reporting.design import HORIZON, LAW, LEVEL, MODEL
+from deltac.reporting.results import Results
+from deltac.reporting.tables import fixed, tabulate
+from deltac.simulation.cells import Cell, Truth, short_name
 
 _VALUES = {
     "true_c_x": "Cₓ",
@@ -25,52 +29,78 @@ _CAPTION = (
 )
 
 
-def has_limits(row: Row) -> bool:
+def has_limits(rows: pd.DataFrame) -> pd.Series:
     """Under an automatic horizon, the true values are means over horizons and the limits not."""
-    return known(row["limit_c_x"]) and row["horizon_rule"] != "auto" and row["measure"] == "c"
+    return (
+        rows["limit_c_y"].notna() & (rows["horizon_rule"] != "auto") & (rows["target"] == "x - y")
+    )
 
 
-def tends_to_limits(row: Row) -> bool:
-    """Whether B is the limit of this row's estimates: not if times are cut, or a score turned."""
-    turned = row["orientation"] == "sample" and min(row["limit_c_x"], row["limit_c_y"]) < 0.5
-    as_defined = not (turned or known(row["time_resolution"]) or "ignore" in row["method_options"])
-    return is_harrell(row) and has_limits(row) and as_defined
+def tends_to_limits(rows: pd.DataFrame) -> pd.Series:
+    """Whether B is the limit of a row's estimates: not if times are cut, or a score turned."""
+    turned = (rows["orientation"] == "sample") & (
+        rows[["limit_c_x", "limit_c_y"]].min(axis=1) < 0.5
+    )
+    changed = rows["time_resolution"].notna() | rows["method_options"].str.contains("ignore")
+    return rows["is_harrell"] & has_limits(rows) & ~turned & ~changed
 
 
 def propositions_table(study: Iterable[Results]) -> Table:
-    rows = [row for results in study for row in results.rows if has_limits(row)]
-    rows = [r for r in rows if r["null_holds"] and r["tests"] != "periods" and not r["hypothesis"]]
-    if not rows:
+    rows = pd.concat(
+        [_labelled(each) for each in study if not each.is_clustered], ignore_index=True
+    )
+    is_tried = rows["null_holds"] & (rows["tests"] != "periods") & (rows["hypothesis"] == "")
+    rows = rows[has_limits(rows) & is_tried].drop_duplicates([MODEL, *_VALUES])
+    if rows.empty:
         return Table("No cell of this study has equal true C indices.", ["Model"], [])
-    populations = [
-        own[0] for own in groups(rows, lambda r: (r[MODEL], *(r[k] for k in _VALUES))).values()
-    ]
-    populations.sort(key=lambda row: (row[MODEL], row[LAW], law_options(row), row[LEVEL]))
-    lines = []
-    for own in groups(populations, lambda row: row[MODEL]).values():
-        parameters = [name for name in own[0]["design"] if name.startswith("param_")]
-        varied = [name for name in parameters if len(set(values(own, name))) > 1]
-        lines += [(_labels(row, varied), _measures(row)) for row in own]
-    error = max(row[f"{name}_error"] for row in populations for name in _VALUES)
+    rows = rows.sort_values([MODEL, "Censoring", LEVEL], kind="stable")
+    is_varied = rows.groupby(MODEL)["Parameters"].transform("nunique") > 1
+    labels = rows[["Model", "Parameters", "Horizon", "Censoring", "% censored"]]
+    labels = labels.assign(Parameters=rows["Parameters"].where(is_varied))
+    gap, error = (
+        (rows["seen_x"] - rows["seen_y"]).abs(),
+        rows["seen_x_error"] + rows["seen_y_error"],
+    )
+    values = pd.DataFrame({heading: fixed(rows[name], 4) for name, heading in _VALUES.items()})
+    values["Sides are"] = np.where(gap <= 4 * error, "equal", "unequal")
+    largest = rows[[f"{name}_error" for name in _VALUES]].max(axis=None)
     note = (
-        f"Numerical standard errors are at most {error:.1e}; sides within four times the sum of "
+        f"Numerical standard errors are at most {largest:.1e}; sides within four times the sum of "
         "theirs count as equal."
     )
-    return tabulate(lines, _CAPTION, [note], "propositions")
+    return tabulate(labels, values, _CAPTION, [note], "propositions")
 
 
-def _labels(row: Row, parameters: list[str]) -> dict[str, str]:
-    design = row["design"]
-    return {
-        "Model": design[MODEL].text,
-        "Parameters": ", ".join(design[name].stated for name in parameters),
-        "Horizon": design[HORIZON].text if row["horizon_rule"] == "fixed" else "",
-        "Censoring": ", ".join(filter(None, [design[LAW].text, law_options(row)])),
-        "% censored": design[LEVEL].text,
+def _labelled(results: Results) -> pd.DataFrame:
+    def stated(prefix: str) -> list[str]:
+        own = results.stated.filter(regex=f"^{prefix}").to_numpy()
+        return [", ".join(each for each in row if isinstance(each, str)) for row in own]
+
+    rows, texts = results.rows, results.texts
+    labels = {
+        "Model": texts[MODEL],
+        "Parameters": stated("param_"),
+        "Horizon": texts[HORIZON].where(rows["horizon_rule"] == "fixed"),
+        "Censoring": (texts[LAW] + ", " + stated("option_")).str.removesuffix(", "),
+        "% censored": texts[LEVEL],
     }
+    return rows.assign(**labels)
 
 
-def _measures(row: Row) -> dict[str, str]:
-    gap, error = abs(row["seen_x"] - row["seen_y"]), row["seen_x_error"] + row["seen_y_error"]
-    numbers = {heading: fixed(row[name], 4) for name, heading in _VALUES.items()}
-    return numbers | {"Sides are": "equal" if gap <= 4 * error else "unequal"}
+def profiles_of(cells: Iterable[tuple[Cell, Truth]]) -> pd.DataFrame:
+    """A row for each model, censoring and quantile of time."""
+    columns = [MODEL, "parameters", HORIZON, LAW, LEVEL, "quantile", "c_x", "c_y", "share"]
+    curves = [
+        pd.DataFrame(truth.profile).assign(
+            model=short_name(cell.model),
+            parameters=json.dumps(truth.parameters),
+            horizon=cell.fixed_horizon if cell.fixed_horizon < np.inf else np.nan,
+            censoring=short_name(cell.censoring),
+            censoring_pct=truth.censoring_pct,
+        )[columns]
+        for cell, truth in cells
+        if truth.profile and {"c_x", "c_y"} <= truth.profile.keys()
+    ]
+    if not curves:
+        return pd.DataFrame(columns=columns)
+    return pd.concat(curves).drop_duplicates(ignore_index=True)

@@ -1,38 +1,54 @@
 """The paper's part of the report: its findings, its sections, and the numbers that disagree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import pandas as pd
 
-from deltac.han2017 import reproduction
-from deltac.han2017.figures import rows_for_limits
-from deltac.han2017.propositions import tends_to_limits
+from deltac.atomic import write_text
+from deltac.han2017 import figures, reproduction
+from deltac.han2017.propositions import propositions_table, tends_to_limits
 from deltac.han2017.reproduction import LIMIT, OUTSIDE_BY_CHANCE, VERDICTS, agrees
-from deltac.han2017.tables import METHODS, QUANTITIES
+from deltac.han2017.tables import METHOD_HEADINGS, QUANTITIES
+from deltac.output import markup, plotting
 from deltac.output.markup import Table
-from deltac.reporting import findings, words
-from deltac.reporting.design import COHORT, is_harrell
+from deltac.reporting import words
+from deltac.reporting.design import COHORT
 from deltac.reporting.report import from_template
-from deltac.reporting.results import Results, groups, having, unreached, values
-from deltac.reporting.tables import Line, tabulate
-from deltac.reporting.words import fixed, plain, span
+from deltac.reporting.results import Results, failure_note, having
+from deltac.reporting.tables import fixed, tabulate
+from deltac.reporting.words import span
+from deltac.study import store
+
+
+def write_papers_part(
+    study: Sequence[Results], profiles: pd.DataFrame, files: Mapping[str, Path]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Write its files. Gives its findings by topic, and its sections by heading, as Markdown."""
+    numbers = reproduction.reproduction(pd.concat([each.rows for each in study], ignore_index=True))
+    propositions = propositions_table(study)
+    store.write_frame(files["numbers"], numbers)
+    write_text(files["disagreements"], markup.markdown(disagreements(numbers)))
+    write_text(files["propositions"], markup.markdown(propositions))
+    write_text(files["propositions_tex"], markup.latex(propositions))
+    with plotting.figure([files["reproduction"], files["reproduction_pdf"]]) as figure:
+        figures.reproduction(figure, numbers)
+    with plotting.figure([files["limits"], files["limits_pdf"]]) as figure:
+        figures.limits(figure, study)
+    with plotting.figure([files["mechanism"], files["mechanism_pdf"]]) as figure:
+        figures.mechanism(figure, profiles)
+
+    sections = {}
+    if len(numbers):
+        tables = {"counts": _counts(numbers), "readings": other_readings(study, numbers)}
+        sections["The published numbers"] = from_template("han2017/numbers", limit=LIMIT, **tables)
+    if figures.rows_for_limits(study):
+        sections["What Harrell's C estimates"] = from_template("han2017/limits")
+    return paper_findings(study, numbers), sections
 
 
 def paper_findings(study: Sequence[Results], numbers: pd.DataFrame) -> dict[str, str]:
     return {"Reproduction": _headline(numbers), "Harrell's test": _harrell(study)}
-
-
-def sections(
-    study: Sequence[Results], summary: pd.DataFrame, numbers: pd.DataFrame
-) -> dict[str, str]:
-    """Markdown, by heading."""
-    found = {}
-    if len(numbers):
-        tables = {"counts": _counts(numbers), "readings": other_readings(study, summary, numbers)}
-        found["The published numbers"] = from_template("han2017/numbers", limit=LIMIT, **tables)
-    if rows_for_limits(study):
-        found["What Harrell's C estimates"] = from_template("han2017/limits")
-    return found
 
 
 def _headline(numbers: pd.DataFrame) -> str:
@@ -57,95 +73,96 @@ def _headline(numbers: pd.DataFrame) -> str:
 
 def _harrell(study: Sequence[Results]) -> str:
     """The paper's claim. Short follow-up would mislead any test, so those cells are left out."""
-    own = {each.name: each for each in findings.main_scenarios(study)}
-    rows = having((row for each in own.values() for row in each.rows), "type_i_pct")
-    rows = [row for row in rows if is_harrell(row) and row["model"] != COHORT]
-    reached = [row for row in rows if not row["unreached"]]
-    if not rows:
+    main = [each.rows.assign(place=each.where()) for each in study if not each.is_probe]
+    rows = having(pd.concat(main, ignore_index=True), "type_i_pct") if main else pd.DataFrame()
+    if rows.empty or (rows := rows[rows["is_harrell"] & (rows["model"] != COHORT)]).empty:
         return ""
-    parts = groups(reached or rows, lambda row: "with" if row["censoring_pct"] else "without")
-    rates = [f"{span(values(part, 'rate'), unit='%')} {k} censoring" for k, part in parts.items()]
-    worst = max(reached or rows, key=lambda row: row["rate"])
-    results = own[worst["scenario"]]
-    where = ", ".join(filter(None, [f"scenario {results.name}", results.where(worst)]))
-    reach = " and follow-up reaches them" if reached and unreached(rows) else ""
+    leaves_out = rows["unreached"].any() and not rows["unreached"].all()
+    rows = rows[~rows["unreached"]] if leaves_out else rows
+    rates = [
+        f"{span(own['rate'], unit='%')} of the time {'with' if censored else 'without'} censoring"
+        for censored, own in rows.groupby(rows["censoring_pct"] > 0)
+    ]
+    worst = rows.loc[number := rows["rate"].idxmax()]
     text = (
-        f"Where the true C indices are equal{reach}, it rejected {words.listed(rates)}, at the 5% "
-        f"level. The highest rate is in {where}"
+        f"Where the true C indices are equal{' and follow-up reaches them' if leaves_out else ''}, "
+        f"it rejects {', and '.join(rates)}, at the 5% level{failure_note(rows)}. The highest rate "
+        f"is in scenario {worst['scenario']}" + (worst["place"] and f" ({worst['place']})")
     )
-    if tends_to_limits(worst):
-        limits = words.listed(fixed(worst[f"limit_c_{score}"], 3) for score in "xy")
-        text += f", where its statistics tend to {limits}"
-    return f"{text}.{findings.noise(rows, 'rate')}{'' if reached else findings.reach(rows)}"
+    if tends_to_limits(rows)[number]:
+        text += (
+            f", where its statistics tend to {worst['limit_c_x']:.3f} and {worst['limit_c_y']:.3f}"
+        )
+    return f"{text}."
 
 
 def _counts(numbers: pd.DataFrame) -> Table:
-    lines = []
-    for table, own in numbers.groupby("table"):
-        counts = own["verdict"].value_counts()
-        texts = {words.capital(label): str(counts.get(v, 0)) for v, label in VERDICTS.items()}
-        lines.append(({"Table": str(table)}, {"Numbers": str(len(own))} | texts))
-    return tabulate(lines)
+    counts = pd.crosstab(numbers["table"], numbers["verdict"]).reindex(
+        columns=VERDICTS, fill_value=0
+    )
+    counts.columns = [words.capital(label) for label in VERDICTS.values()]
+    counts.insert(0, "Numbers", counts.sum(axis=1))
+    return tabulate(counts.index.to_frame(name="Table").astype("str"), counts.astype("str"))
 
 
-def other_readings(study: Sequence[Results], summary: pd.DataFrame, numbers: pd.DataFrame) -> Table:
+def other_readings(study: Sequence[Results], numbers: pd.DataFrame) -> Table:
     """How each scenario with a cause or hypothesis fares, beside the main tables on its numbers."""
-    probes = [each for each in study if each not in findings.main_scenarios(study)]
-    return tabulate(line for each in probes for line in _reading(each, summary, numbers))
+    lines = pd.DataFrame(
+        [line for each in study if each.is_probe for line in _reading(each, numbers)]
+    )
+    return tabulate(lines.iloc[:, :3], lines.iloc[:, 3:].astype("str"))
 
 
-def _reading(
-    results: Results, summary: pd.DataFrame, numbers: pd.DataFrame
-) -> Iterator[tuple[Line, Line]]:
+def _reading(results: Results, numbers: pd.DataFrame) -> Iterator[dict[str, object]]:
     """A line for each set of parameters and each pair of the paper's tables."""
-    cause, hypothesis = (results.rows[0][role] for role in ("cause", "hypothesis"))
+    cause, hypothesis = results.first["cause"], results.first["hypothesis"]
     claim = f"Cause: {cause}" if cause else f"Hypothesis: {hypothesis}"
-    grid = [name for name in results.factors if name.startswith("param_")]
-    summary = summary[summary["scenario"] == results.name]
-    for variant, rows in groups(results.rows, lambda row: results.where(row, grid)).items():
-        pairs = reproduction.probed(numbers, summary[summary["cell"].isin(values(rows, "cell"))])
-        labels = {"Scenario": results.name, "Claim": claim + (variant and f" ({variant})")}
+    grid = results.where(name for name in results.factors if name.startswith("param_"))
+    for variant, rows in results.rows.groupby(grid, sort=False):
+        pairs = reproduction.probed(numbers, rows)
         for later, part in pairs.groupby(pairs["table"] > 2):
             before, after = agrees(part["z"]), agrees(part["z_other"])
-            counts = {
+            yield {
+                "Scenario": results.name,
+                "Claim": claim + (variant and f" ({variant})"),
+                "Tables": "3–4" if later else "1–2",
                 "Numbers": len(part),
                 "Agree with the main tables": before.sum(),
                 "Mended": (after & ~before).sum(),
                 "Broken": (before & ~after).sum(),
                 "Mended with the whole row": (part["fits_row"] & ~before).sum(),
             }
-            texts = {heading: str(count) for heading, count in counts.items()}
-            yield labels | {"Tables": "3–4" if later else "1–2"}, texts
 
 
 def disagreements(numbers: pd.DataFrame) -> Table:
-    lines = []
-    for row in numbers[numbers["verdict"] != "agrees"].to_dict("records"):
-        decimals = 1 if row["quantity"].startswith("reject") else 3
-        labels = {
-            "Table": str(row["table"]),
-            "Model": words.name(row["model"]),
-            "Censoring": row["censoring"],
-            "n": str(row["n"]),
-            "% censored": plain(row["censoring_pct"]),
-            "Method": METHODS[row["method"]],
-            "Quantity": QUANTITIES[row["quantity"]],
-        }
-        measures = {
-            "Published": fixed(row["published"], decimals),
-            "Reproduced": fixed(row["reproduced"], decimals + 1),
-            "z": fixed(row["z"], 1),
-            "Verdict": row["verdict"],
-            "Evidence": row["evidence"],
-        }
-        lines.append((labels, measures))
-    if not lines:
+    if (rows := numbers[numbers["verdict"] != "agrees"]).empty:
         compared = words.counted(len(numbers), "published number")
         return Table(
             f"This run can be compared with {compared}, and none disagrees.", ["Table"], []
         )
+
+    def printed(column: str, more_decimals: int) -> pd.Series:
+        of_c, of_rates = (fixed(rows[column], decimals + more_decimals) for decimals in (3, 1))
+        return of_c.mask(rows["quantity"].str.startswith("reject"), of_rates)
+
+    labels = {
+        "Table": rows["table"].astype("str"),
+        "Model": rows["model"].map(words.name),
+        "Censoring": rows["censoring"],
+        "n": rows["n"].astype("str"),
+        "% censored": rows["censoring_pct"].map(words.setting),
+        "Method": rows["method"].map(METHOD_HEADINGS),
+        "Quantity": rows["quantity"].map(QUANTITIES),
+    }
+    values = {
+        "Published": printed("published", 0),
+        "Reproduced": printed("reproduced", 1),
+        "z": fixed(rows["z"], 1),
+        "Verdict": rows["verdict"],
+        "Evidence": rows["evidence"],
+    }
     caption = (
         f"The numbers of Han, Zhang and Shao (2017) with |z| > {LIMIT:g}: mean estimates of the C "
         "index over all time, and percentages that reject equal indices."
     )
-    return tabulate(lines, caption)
+    return tabulate(pd.DataFrame(labels), pd.DataFrame(values), caption)

@@ -43,7 +43,9 @@ def published_numbers() -> pd.DataFrame:
 
 def compared(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The published numbers whose `keys` match one of the summary's rows, with z."""
-    rows = rows[rows["measure"] == "c"].rename(columns={"published_table": "table"})
+    rows = rows.query("measure == 'c' and target == 'x - y'").rename(
+        columns={"published_table": "table"}
+    )
     ours = pd.concat(
         rows[[*keys, "scenario", "cell"]].assign(
             quantity=name,

@@ -6,10 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from deltac.atomic import replacing
 
@@ -18,7 +15,6 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _MARKERS = "os^Dv<>P"
 BAND: dict[str, Any] = {"color": "0.9", "linewidth": 0, "zorder": 0}
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.7, "zorder": 1}
-_COMPACT_DPI = 150
 _STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -41,33 +37,16 @@ def series(number: int) -> dict[str, Any]:
 
 
 @contextmanager
-def figure(paths: Sequence[str | Path], compact: bool = False) -> Iterator[Figure]:
-    """A figure to draw on, then saved to each path. The same drawing gives the same PNG or PDF.
-
-    A `compact` one is quick to save and small: it is not laid out, and its PNG has a palette.
-    """
+def figure(paths: Sequence[str | Path]) -> Iterator[Figure]:
+    """A figure to draw on, then saved to each path. The same drawing gives the same PNG or PDF."""
     with mpl.rc_context(_STYLE):
-        drawing = Figure(layout=None if compact else "constrained")
+        drawing = Figure(layout="constrained")
         yield drawing
         for path in paths:
             undated = {"metadata": {"CreationDate": None}} if str(path).endswith(".pdf") else {}
             with replacing(path) as draft:
-                if compact and draft.suffix == ".png":
-                    _save_with_palette(drawing, draft)
-                else:
-                    drawing.savefig(draft, **undated)  # type: ignore[arg-type]
+                drawing.savefig(draft, **undated)  # type: ignore[arg-type]
             drawing.set_layout_engine(None)  # laying out takes most of the time, so do it once
-
-
-def _save_with_palette(drawing: Figure, path: Path) -> None:
-    drawing.set_dpi(_COMPACT_DPI)
-    canvas = FigureCanvasAgg(drawing)
-    canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    image = image.quantize(128, Image.Quantize.FASTOCTREE)
-    # The paper's colour is averaged with the faintest ink, so make it white again.
-    image.putpalette([255 if level > 250 else level for level in image.getpalette() or []])
-    image.save(path, dpi=(_COMPACT_DPI, _COMPACT_DPI))
 
 
 def panels(drawing: Figure, rows: int, columns: int, height: float = 2.0, **sharing: Any) -> Any:

@@ -1,21 +1,23 @@
 """The settings and the estimand of a summary's row, in words."""
 
 import json
-import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from deltac.estimators.names import SURVIVAL_LABELS
 from deltac.reporting import words
-from deltac.reporting.terms import Terms
-from deltac.reporting.words import known, plain
+from deltac.reporting.words import known
+from deltac.simulation import engine
+from deltac.simulation.cells import Cell, wanted_value
+from deltac.simulation.targets import Target
 
-Row = dict[str, Any]
+Row = Mapping[Any, Any]
 MODEL, LAW, LEVEL, SIZE, HORIZON = "model", "censoring", "censoring_pct", "n", "horizon"
+MEASURE, TARGET, RESOLUTION, PLANNED = "measure", "target", "time_resolution", "planned_delta"
 COHORT = "cohort"  # the model whose subjects come censored
 
 
-class CellSetting(NamedTuple):
-    """One of a cell's settings. What the config asks for may have been solved for a value."""
+class Setting(NamedTuple):
+    """One of a row's settings. What the config asks for may have been solved for a value."""
 
     heading: str
     asked: float | str
@@ -25,70 +27,118 @@ class CellSetting(NamedTuple):
     @property
     def stated(self) -> str:
         """The value, to stand alone."""
-        return self.phrase if self.text == plain(self.asked) else f"{self.heading} = {self.text}"
+        is_as_asked = self.text == words.setting(self.asked)
+        return self.phrase if is_as_asked else f"{self.heading} = {self.text}"
 
 
-def design_of(row: Row, terms: Terms) -> dict[str, CellSetting]:
+def is_clustered(row: Row) -> bool:
+    """Whether it is about diagnostic tests, and not survival."""
+    return json.loads(row["settings"])["cell"]["model"] in engine.AUC.models
+
+
+def design_of(row: Row) -> dict[str, Setting]:
     """In the order of the paper's tables."""
-    cell = json.loads(row["settings"])["cell"]
-    design = {}
-    if known(row[LAW]):
-        law = words.name(row[LAW])
-        none = "the cohort's own censoring" if cell["model"] == COHORT else "no censoring"
-        design[LAW] = _given("Censoring", law, none if law == "none" else "{} censoring")
-    design[SIZE] = _given(terms.size, row["n"])
-    if known(power := row["target_power"]):
-        goal, error = f"{100 * power:g}% power", words.fixed(row["n_mcse"], 0)
-        text = f"{row['n']:,} ({error}) for {goal}"
-        design[SIZE] = CellSetting(terms.size, goal, f"{terms.size} for {goal}", text)
-    design[MODEL] = _given("Model", words.name(row[MODEL], cell["model"]), "{} model")
-    for code, asked in cell["parameters"].items():
-        heading, value = words.name(code, cell["model"]), row[f"param_{code}"]
-        heading += " (parameter)" if heading in (terms.size, "Model", "Method") else ""
-        design[f"param_{code}"] = _given(heading, value)
-        if asked != value:
-            goal = f"solved for Δ = {plain(asked['solve'] if isinstance(asked, dict) else 0)}"
-            design[f"param_{code}"] = CellSetting(heading, goal, f"{heading} {goal}", plain(value))
-    if known(percent := row[LEVEL]):
-        design[LEVEL] = _given("% censored", float(cell[LEVEL]), "{}% censored")
-        if percent != cell[LEVEL]:  # the model censors some subjects itself
-            design[LEVEL] = design[LEVEL]._replace(text=f"{percent:.1f}")
-        if scale := cell.get("censoring_scale"):
-            goal, text = f"scale {plain(scale)}", f"{percent:.1f} (scale {plain(scale)})"
-            design[LEVEL] = CellSetting("% censored", goal, f"censoring {goal}", text)
-    if rule := row["horizon_rule"]:
-        horizons = {"none": ("none", "no horizon"), "auto": ("automatic", "automatic horizon")}
-        design[HORIZON] = _given("Horizon", *horizons.get(rule, (row[HORIZON], "horizon {}")))
-    return design
+    cell = Cell.from_json(json.loads(row["settings"])["cell"])
+    design = {
+        SIZE: _size(row),
+        MODEL: _given("Model", words.name(row[MODEL], cell.model), "{} model"),
+    }
+    for name, asked in cell.parameters.items():
+        design[f"param_{name}"] = _parameter(
+            words.name(name, cell.model), asked, row[f"param_{name}"]
+        )
+    if not is_clustered(row):
+        design = {LAW: _law(row), **design}
+        for name, value in (cell.censoring_options or {}).items():
+            design[f"option_{name}"] = _given(words.name(name, cell.censoring), value)
+        design |= {LEVEL: _level(row, cell), **_how_read(row, cell)}
+    return design | {TARGET: _given("Target", target_name(Target.parse(row[TARGET])), "target {}")}
 
 
-def _given(heading: str, value: float | str, phrase: str = "") -> CellSetting:
-    text = plain(value)
-    return CellSetting(heading, value, phrase.format(text) or f"{heading} = {text}", text)
+def _given(heading: str, value: float | str, phrase: str = "") -> Setting:
+    text = words.setting(value)
+    return Setting(heading, value, phrase.format(text) or f"{heading} = {text}", text)
 
 
-def law_options(row: Row) -> str:
-    cell = json.loads(row["settings"])["cell"]
-    options = (cell["censoring_options"] or {}).items()
-    return ", ".join(f"{words.name(k, cell['censoring'])} = {plain(v)}" for k, v in options)
+def _size(row: Row) -> Setting:
+    heading = "clusters" if is_clustered(row) else "n"
+    if not known(power := row["target_power"]):
+        return _given(heading, int(row["n"]))
+    goal, error = f"{100 * power:g}% power", words.fixed(row["n_mcse"], 0)
+    return Setting(heading, goal, f"{heading} for {goal}", f"{row['n']:,} ({error}) for {goal}")
 
 
-def index_of(row: Row) -> str:
-    """The index whose values the row is judged against."""
-    index, until = ("the AUC", "at") if row["measure"] == "auc" else ("the C index", "up to")
-    rule, used = row["horizon_rule"], row["mean_horizon"]
-    if known(row["unseen_pct"]) and row["tests"] != "periods":  # a method may have its own horizon
-        is_stated = rule == "auto" or math.isclose(used, row[HORIZON])
-        rule = "none" if not known(used) else rule if is_stated else "own"
+def _parameter(heading: str, asked: Any, value: float | str) -> Setting:
+    heading += " (parameter)" if heading in ("n", "Model", "Method", "Target", "Measure") else ""
+    if (wanted := wanted_value(asked)) is None:
+        return _given(heading, asked)
+    goal = f"solved for a true value of {words.setting(wanted)}"
+    return Setting(heading, goal, f"{heading} {goal}", words.setting(value))
+
+
+def _law(row: Row) -> Setting:
+    law = words.name(row[LAW])
+    if not row["own_censoring_pct"]:
+        return _given("Censoring", law, "no censoring" if law == "none" else "{} censoring")
+    own = f"the {'cohort' if row[MODEL] == COHORT else 'model'}'s own"
+    return _given("Censoring", own if law == "none" else f"{own} and {law}", "{} censoring")
+
+
+def _level(row: Row, cell: Cell) -> Setting:
+    heading, percent = "% censored", row[LEVEL]
+    if row["own_censoring_pct"] and cell.censoring == "none":
+        return _given(heading, round(row["own_censoring_pct"], 1), "{}% censored")
+    if cell.censoring_scale:
+        goal = f"scale {words.setting(cell.censoring_scale)}"
+        return Setting(heading, goal, f"censoring {goal}", f"{percent:.1f} ({goal})")
+    phrase = "{}% cut short by the law" if row["own_censoring_pct"] else "{}% censored"
+    return _given(heading, float(percent), phrase)
+
+
+def _how_read(row: Row, cell: Cell) -> dict[str, Setting]:
+    horizons = {None: ("none", "no horizon"), "auto": ("automatic", "automatic horizon")}
+    horizon = horizons.get(cell.horizon, (cell.horizon, "horizon {}"))  # type: ignore[arg-type]
+    step, delta = cell.time_resolution, cell.planned_delta
+    cut = (step, "times cut to multiples of {}") if step else ("exact", "exact times")
     return {
-        "": index,
-        "none": f"{index} over all time",
-        "fixed": f"{index} {until} time {plain(row[HORIZON])}",
-        "auto": f"{index} {until} each replicate's automatic horizon",
-        "own": f"{index} {until} the horizon that the method chose",
+        RESOLUTION: _given("Times cut to", *cut),
+        MEASURE: _given("Measure", _measure(row), "{}"),
+        PLANNED: _given("Planned Δ", "as observed" if delta is None else delta),
+        HORIZON: _given("Horizon", *horizon),
+    }
+
+
+def _measure(row: Row) -> str:
+    threshold = f" from a risk of {row['threshold']:g}" if known(row["threshold"]) else ""
+    return row["measure_label"] + threshold
+
+
+def _score_name(score: str) -> str:
+    return score.upper() if score in ("x", "y") else score
+
+
+def target_name(target: Target) -> str:
+    return " − ".join(map(_score_name, target.scores))
+
+
+def span_of(row: Row) -> str:
+    """The time over which the row's measure is taken."""
+    if is_clustered(row):
+        return ""
+    rule = row["horizon_rule"]
+    if row["own_horizon"]:
+        rule = "own" if known(row["mean_horizon"]) else "none"
+    until = "up to" if row[MEASURE] == "c" else "at"
+    return {
+        "none": "over all time",
+        "fixed": f"{until} time {words.setting(row[HORIZON])}",
+        "auto": f"{until} each replicate's automatic horizon",
+        "own": f"{until} the horizon that the method chose",
     }[rule]
 
 
-def is_harrell(row: Row) -> bool:
-    method = row["method"].partition("(")[0]  # its options follow
-    return method in SURVIVAL_LABELS and method.startswith("harrell")
+def subject_of(row: Row) -> str:
+    """Whose measure the row is about."""
+    noun = "test" if is_clustered(row) else "score"
+    first, *second = (f"{noun} {_score_name(each)}" for each in Target.parse(row[TARGET]).scores)
+    return f"{first} less {second[0]}" if second else first

@@ -1,74 +1,66 @@
-"""The files for people that a study has, which the Snakefile must know before computing.
+"""The files for people that a study has, which the Snakefile must know before computing."""
 
-Each function gives them by name. To add a figure, list it here and draw it in `render.py`.
-"""
+from collections.abc import Collection
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from deltac.fingerprint import digest, source_digest
+from deltac.study.plan import Scenario, Study
 
-from deltac.fingerprint import source_digest
-
-# Every file but compiled Python.
-CODE = source_digest("reporting/**/*.*[!c]", "han2017/*.*[!c]", "output/*.py", "rendering.py")
-REPORT = "results/report.md"
-REPRODUCTION = "results/reproduction.parquet"
-DISAGREEMENTS = "results/reproduction.md"
-PROPOSITIONS = "results/propositions"
-Files = dict[str, list[str]]
-
-
-class Facts(NamedTuple):
-    """What is known of a scenario before it runs."""
-
-    name: str
-    kind: str  # survival or auc
-    factors: int  # the settings that vary between its cells
-    solves_n: bool
-    published_table: int | None
-
-
-def table_stem(scenario: str) -> str:
-    return f"results/tables/{scenario}"
-
-
-def scenario_figure_stem(scenario: str, figure: str = "scenarios") -> str:
-    return f"results/figures/{figure}/{scenario}"
+# What decides the summaries and all that is made of them. [!c] leaves out compiled Python.
+CODE = source_digest(
+    "study/*.py", "reporting/**/*.*[!c]", "han2017/*.*[!c]", "output/*.py", "rendering.py"
+)
+TABLE_FORMATS = ("csv", "md", "tex")
+# By name. A file of workflow/report/ with that name is their caption in `snakemake --report`.
+STUDY_FILES = {
+    "findings": "results/report.md",
+    "survival": "results/summary.parquet",
+    "auc": "results/auc_summary.parquet",
+}
+PAPER_FILES = {
+    "numbers": "results/reproduction.parquet",
+    "disagreements": "results/reproduction.md",
+    "profiles": "results/concordance_over_time.parquet",
+    "propositions": "results/propositions.md",
+    "propositions_tex": "results/propositions.tex",
+    **{name: f"results/figures/{name}.png" for name in ("reproduction", "limits", "mechanism")},
+    **{
+        f"{name}_pdf": f"results/figures/{name}.pdf"
+        for name in ("reproduction", "limits", "mechanism")
+    },
+}
 
 
-def study_figure_stem(name: str) -> str:
-    return f"results/figures/{name}"
+def summary_key(scenario: Scenario) -> str:
+    return digest(scenario.summary_key, CODE)
 
 
-def figure_files(stem: str) -> list[str]:
-    return [f"{stem}.png", f"{stem}.pdf"]
+def study_key(study: Study) -> str:
+    return digest(list(map(summary_key, study.scenarios)), study.config)
+
+
+def study_files(scenarios: Collection[Scenario]) -> dict[str, str]:
+    has_paper = any(each.published_table for each in scenarios)
+    return STUDY_FILES | (PAPER_FILES if has_paper else {})
 
 
 def table_files(scenario: str) -> list[str]:
-    return [f"{table_stem(scenario)}.{suffix}" for suffix in ("csv", "md", "tex")]
+    return [f"results/tables/{scenario}.{suffix}" for suffix in TABLE_FORMATS]
 
 
-def figure_names(factors: int, solves_n: bool) -> list[str]:
-    """The first shows the rates of rejection."""
-    further = {"nested_loop": factors >= 3, "power_curve": solves_n}
-    return ["scenarios", "bias", "coverage", "zip", *filter(further.get, further)]
+def figure_file(scenario: str, figure: str) -> str:
+    return f"results/figures/{figure}/{scenario}.png"
 
 
-def scenario_figures(scenario: Facts) -> Files:
-    """The name may be a wildcard, so it must go into each path unchanged.
-
-    Give each further figure a folder of its own: a suffix could be another scenario's name.
-    """
-    figures = figure_names(scenario.factors, scenario.solves_n)
-    return {name: figure_files(scenario_figure_stem(scenario.name, name)) for name in figures}
+def shown_figures(lines: int, solves_n: bool, is_published: bool) -> list[str]:
+    """Those that the report shows. One line is no figure, and the paper's tables have their own."""
+    return ["scenarios"] * (lines > 1 and not is_published) + ["power_curve"] * solves_n
 
 
-def report_files(scenarios: Sequence[Facts]) -> Files:
-    """A file of workflow/report/ with an entry's name is its caption in `snakemake --report`."""
-    files = {"findings": [REPORT], "numbers": [REPRODUCTION]}
-    if any(scenario.kind == "survival" for scenario in scenarios):
-        files["tables"] = [f"{PROPOSITIONS}.md", f"{PROPOSITIONS}.tex"]
-        files |= {name: figure_files(study_figure_stem(name)) for name in ("limits", "mechanism")}
-    if any(scenario.published_table for scenario in scenarios):
-        files["reproduction"] = figure_files(study_figure_stem("reproduction"))
-        files["disagreements"] = [DISAGREEMENTS]
-    return files
+def figure_files(scenario: Scenario) -> list[str]:
+    shown = shown_figures(len(scenario.lines), scenario.solves_n, bool(scenario.published_table))
+    return [figure_file(scenario.name, figure) for figure in shown]
+
+
+def for_people(scenarios: Collection[Scenario]) -> list[str]:
+    own = [file for each in scenarios for file in (*table_files(each.name), *figure_files(each))]
+    return [*study_files(scenarios).values(), *own]

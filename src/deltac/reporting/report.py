@@ -2,28 +2,21 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deltac.fingerprint import PACKAGE
 from deltac.output import markup
 from deltac.reporting import outputs, tables, words
 from deltac.reporting.design import LAW, MODEL, SIZE
-from deltac.reporting.findings import findings, reach
-from deltac.reporting.results import Results, having, values
+from deltac.reporting.findings import cautions, findings
+from deltac.reporting.results import Results, count_cells
 
-_CAPITALISED = "Model", "Censoring", "Horizon"
-_FIGURES = {  # the words for each, and the measure without which it is empty
-    "scenarios": ("rejections", "rate"),
-    "bias": ("bias", "bias"),
-    "coverage": ("coverage", "coverage_pct"),
-    "zip": ("zip plot", "coverage_pct"),
-    "nested_loop": ("nested-loop plot", "rate"),
-    "power_curve": ("power curve", "target_power"),
-}
+_CAPITALISED = "Model", "Censoring", "Horizon", "Measure", "Target"
 
 
 def from_template(name: str, **context: Any) -> str:
@@ -48,22 +41,19 @@ def report(
     versions: Mapping[str, str],
 ) -> str:
     """Findings are plain text by topic, and further sections are Markdown by heading."""
-    rows = [row for results in study for row in results.rows]
-    found = {**first_findings, **findings(study)}
-    designs = values(rows, "design")
+    rows = pd.concat([results.rows for results in study])
+    survival = [results for results in study if not results.is_clustered]
     text = from_template(
         "reporting/report",
-        compared=[results.terms.compared for results in study],
-        cells=sum(len(results.cells) for results in study),
-        models=[design[MODEL].text for design in designs],
-        laws=[design[LAW].text for design in designs if LAW in design],
+        cells=count_cells(rows),
+        models=[text for results in study for text in results.texts[MODEL]],
+        laws=[text for results in survival for text in results.texts[LAW]],
         sizes=_sizes(study),
-        replicates=_range(values(rows, "replicates")),
-        estimands=[results.target([row]) for results in study for row in results.rows],
-        methods=values(rows, "method_label"),
-        has={name for name in ("type_i_pct", "power_pct", "bias") if having(rows, name)},
-        has_periods="periods" in values(rows, "tests"),
-        findings={topic: text for topic, text in found.items() if text},
+        replicates=_range(rows["replicates"]),
+        methods=rows["method_label"].tolist(),
+        has=set(rows.dropna(axis=1, how="all")),
+        findings=_with_text({**first_findings, **findings(study)}),
+        cautions=_with_text(cautions(study)),
         sections=sections,
         scenarios=[_scenario(results) for results in study],
         versions=versions,
@@ -71,45 +61,40 @@ def report(
     return f"{text}\n"
 
 
-def _range(counts: list[int]) -> str:
-    return " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+def _with_text(topics: Mapping[str, str]) -> dict[str, str]:
+    return {topic: text for topic, text in topics.items() if text}
+
+
+def _range(counts: Iterable[int]) -> str:
+    ordered = sorted(counts)
+    return " to ".join(f"{count:,}" for count in dict.fromkeys([ordered[0], ordered[-1]]))
 
 
 def _sizes(study: Sequence[Results]) -> list[str]:
     sizes: dict[str, list[int]] = {}
-    for results in study:
-        sizes.setdefault(results.terms.units, []).extend(values(results.rows, SIZE))
+    for each in study:
+        sizes.setdefault("clusters" if each.is_clustered else "subjects", []).extend(
+            each.rows[SIZE]
+        )
     return [f"{_range(counts)} {units}" for units, counts in sizes.items()]
 
 
 def _link(path: str) -> str:
-    return quote(posixpath.relpath(path, posixpath.dirname(outputs.REPORT)))
+    return quote(posixpath.relpath(path, "results"))
 
 
 def _scenario(results: Results) -> dict[str, Any]:
     name, rows = results.name, results.rows
-    figures = {
-        _FIGURES[figure][0]: _link(f"{outputs.scenario_figure_stem(name, figure)}.png")
-        for figure in outputs.figure_names(len(results.factors), bool(having(rows, "target_power")))
-        if having(rows, _FIGURES[figure][1])
-    }
+    solves_n, is_published = rows["target_power"].notna().any(), results.first["published_table"]
+    figures = outputs.shown_figures(len(rows), bool(solves_n), bool(is_published))
+    has_numbers = (rows["failed"] < rows["replicates"]).any()
     csv, markdown, latex = map(_link, outputs.table_files(name))
-    links = {"table": markdown, "CSV": csv, "LaTeX": latex}
-    if len(results.methods) > 1:
-        links["paired contrasts"] = _link(f"results/contrasts/{name}.parquet")
-    shown = next(filter(figures.__contains__, _leading_figures(results)), None)
-    varied = [results.heading(name) for name in results.factors]
+    varied = [results.headings[factor] for factor in results.factors]
     return {
         "results": results,
+        "cells": count_cells(rows),
         "varied": [each.lower() if each in _CAPITALISED else each for each in varied],
-        "reach": reach(rows),
         "overview": tables.overview(results),
-        "figure": shown and (shown, figures.pop(shown)),
-        "links": links | figures,
+        "figures": [_link(outputs.figure_file(name, each)) for each in figures if has_numbers],
+        "links": {"table": markdown, "CSV": csv, "LaTeX": latex},
     }
-
-
-def _leading_figures(results: Results) -> list[str]:
-    """A scenario that sets every cell's horizon, or has none to set, is about its intervals."""
-    about_tests = "none" in values(results.rows, "horizon_rule")
-    return ["power curve", "rejections" if about_tests else "coverage", "rejections"]

@@ -1,8 +1,9 @@
 """Numbers and code names as a reader sees them."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
+
+import pandas as pd
 
 _NAMES = {
     "change_point": "change-point",
@@ -37,7 +38,7 @@ def name(code: str, owner: str = "") -> str:
 
 
 def known(value: Any) -> bool:
-    return value is not None and not (isinstance(value, float) and math.isnan(value))
+    return not pd.isna(value)
 
 
 def fixed(value: float, decimals: int) -> str:
@@ -45,7 +46,7 @@ def fixed(value: float, decimals: int) -> str:
     return f"{value:z.{decimals}f}".replace("-", "−") if known(value) else ""
 
 
-def plain(value: Any) -> str:
+def setting(value: Any) -> str:
     """A setting, which may be a number or a text."""
     if isinstance(value, float):
         return f"{value:.7g}".replace("-", "−")
@@ -57,6 +58,13 @@ def span(values: Iterable[float], decimals: int = 1, unit: str = "") -> str:
     ordered = sorted(filter(known, values))
     ends = dict.fromkeys(fixed(value, decimals) for value in ordered[:1] + ordered[-1:])
     return " to ".join(ends) + unit if ends else ""
+
+
+def share(percent: float) -> str:
+    """Never 0% or 100% by rounding."""
+    if 0 < percent < 1:
+        return "under 1%"
+    return "over 99%" if 99 < percent < 100 else f"{percent:.0f}%"
 
 
 def band(limits: tuple[float, float]) -> str:

@@ -21,12 +21,11 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
 from deltac.errors import ConfigError, suggestion
+from deltac.simulation.cells import MAX_N, MAX_REPLICATES, SMALLEST_N
+from deltac.simulation.targets import Target
 from deltac.study.yaml_traps import check_yaml
 
-MAX_N = 1_000_000
-MAX_REPLICATES = 10_000_000
 METHOD_SWITCHES = ("refit_cox", "lagged_hazard")  # options that a scenario may set for its methods
-SMALLEST_N = 4  # Kang's variance divides by (n − 2)(n − 3)
 
 
 def _listed(value: Any) -> Any:
@@ -69,8 +68,8 @@ def _parameter(value: Any) -> float | str | dict[str, float]:
     if not isinstance(value, Mapping):
         return _setting(value)
     wanted = _setting(value["solve"]) if list(value) == ["solve"] else None
-    if not isinstance(wanted, float) or abs(wanted) >= 1:
-        raise ValueError("write {solve: 0.03}, with the wanted true difference")
+    if not isinstance(wanted, float) or abs(wanted) > 2:  # more is surely a percentage
+        raise ValueError("write {solve: 0.03}, with the true value wanted of the first target")
     return {"solve": wanted} if wanted else "solve"
 
 
@@ -93,12 +92,23 @@ def _horizon(value: Any) -> float | str | None:
     return None if horizon == "none" else horizon
 
 
+def horizon_option(value: Any) -> float | str:
+    try:
+        return _horizon(value) or "none"
+    except ValueError as error:
+        raise ConfigError(f"{value!r}: {error}.") from None
+
+
 def _method(value: Any) -> dict[str, dict[str, Any]]:
     if isinstance(value, str):
         return {value: {}}
     if isinstance(value, Mapping) and [isinstance(v, Mapping) for v in value.values()] == [True]:
         return json.loads(json.dumps(value, default=str))  # plain values, which have a digest
     raise ValueError("give a name, or one with options: {ipcw_perturbation: {draws: 200}}")
+
+
+def _target(text: str) -> str:
+    return Target.parse(text).name
 
 
 def _file_name(name: str) -> str:
@@ -175,16 +185,28 @@ class SharedKeys(Strict):
     alphas: OneOrMore[Annotated[float, Field(gt=0, lt=1), _NUMBER]] = [0.05, 0.10]
     horizon: OneOrMore[Horizon] = [None]
     time_resolution: Duration | None = None
+    files: OneOrMore[str] = []
 
 
-class ScenarioConfig(SharedKeys):
-    model: OneOrMore[str]
+class CaseConfig(Strict):
+    """What makes a scenario's cells. A case overrides these for its own."""
+
+    model: OneOrMore[str] = []
     parameters: dict[str, OneOrMore[Parameter]] = {}
     censoring: dict[str, Annotated[CensoringConfig, _LONG_OR_SHORT]] = {}
     n: OneOrMore[Size] | None = None
     clusters: OneOrMore[Size] | None = None
+    horizon: OneOrMore[Horizon] = [None]
+    time_resolution: Duration | None = None
+    measure: OneOrMore[str] = ["c"]
+    threshold: OneOrMore[Annotated[float, Field(gt=0, lt=1), _NUMBER]] = []
+    difference: OneOrMore[Annotated[float, Field(gt=-1, lt=1), _NUMBER]] = []
+
+
+class ScenarioConfig(SharedKeys, CaseConfig):
     methods: OneOrMore[MethodEntry]
-    measure: Literal["c", "auc"] = "c"
+    targets: OneOrMore[Annotated[str, AfterValidator(_target)]] = []
+    cases: OneOrMore[CaseConfig] = []
     orientation: Literal["fixed", "sample"] = "fixed"
     refit_cox: bool = False
     lagged_hazard: bool = False
@@ -221,9 +243,15 @@ def _explained(error: ErrorDetails) -> str:
     place = [str(step) for step in error["loc"] if step != "[key]"]
     if place[:1] == ["keep_datasets"]:
         return f"keep_datasets: {error['input']!r}: give a whole number of zero or more, or all."
+    in_case = place[2:3] == ["cases"] and len(place) > 3
+    if in_case:
+        place[2:4] = [f"cases[{int(place[3]) + 1}]"]
     key = ".".join(step for k, step in enumerate(place) if k < 2 or not step.isdigit())
     if error["type"] == "extra_forbidden":
-        known = (Config if len(place) == 1 else ScenarioConfig).model_fields
+        if in_case and place[-1] in ScenarioConfig.model_fields:
+            return f"{key}: this belongs to the whole scenario. Move it there, or split it in two."
+        shape = Config if len(place) == 1 else CaseConfig if in_case else ScenarioConfig
+        known = shape.model_fields
         return f"{key}: unknown key. {suggestion(place[-1], known)}"
     if error["type"] == "model_type":
         return f"{key}: {error['input']!r}: a scenario's keys belong here. Check the indentation."

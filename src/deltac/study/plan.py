@@ -1,23 +1,36 @@
-"""How a scenario is cut into blocks, and the keys that say what each file must be made from."""
+"""A scenario as its jobs get it, with the keys that say what each file must be made from."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from deltac.fingerprint import digest, source_digest
+from deltac.errors import ConfigError, DeltacError
+from deltac.fingerprint import digest, file_digest
 from deltac.simulation import engine
 from deltac.simulation.cells import Cell
 from deltac.simulation.kinds import Analysis, Kind
+from deltac.simulation.targets import Target
 
+FORMAT_VERSION = 3  # raise it when what is stored of a replicate or a truth changes
 NUMERICAL_PACKAGES = ("numpy", "scipy", "numba", "llvmlite")
-_FIRST_BLOCK = 5000  # replicates; halved until it is within the next two limits
-_BLOCK_SECONDS = 8  # which repays a job's start-up of about a second
-_BLOCK_ROWS = 500_000  # bounds a job's memory
+
+
+class Line(NamedTuple):
+    """A row of the summary: one method's estimate of one target in one cell."""
+
+    cell: int  # its position in the scenario
+    analysis: Analysis
+    target: Target
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """Every analysis runs on every replicate of every cell."""
+    """Every analysis runs on every dataset. Those are numbered through the cells of replicate 0,
+    then those of replicate 1, and so on."""
 
     name: str
     cells: list[Cell]
@@ -25,10 +38,13 @@ class Scenario:
     analyses: list[Analysis]
     replicates: int
     alphas: list[float]
-    factors: int  # the settings that vary between its cells
-    published_table: int | None = None
-    cause: str | None = None
-    hypothesis: str | None = None
+    kept_datasets: int = field(compare=False)
+    published_table: int | None
+    cause: str | None
+    hypothesis: str | None
+    user_files: Mapping[str, str]  # with their digests when the run began
+    # With their defaults. Every scenario's replicates have a column for each.
+    study_parameters: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def kind(self) -> Kind:
@@ -39,36 +55,80 @@ class Scenario:
         """Of its replicates. Parquet readers would take a folder n=100 for a column."""
         return self.name.replace("=", "~")
 
-    @cached_property
-    def seconds_a_replicate(self) -> float:
-        return 1e-9 * self.kind.nanoseconds(self.analyses) * sum(cell.n for cell in self.cells)
+    @property
+    def datasets(self) -> int:
+        return self.replicates * len(self.cells)
+
+    @property
+    def solves_n(self) -> bool:
+        return any(cell.target_power for cell in self.cells)
 
     @cached_property
-    def blocks(self) -> dict[str, range]:
-        """By their first replicate. More replicates change none of them but an unfilled last."""
-        # A cell's batch must not be so small that the calls cost more than the sums.
-        most = max(_BLOCK_SECONDS / self.seconds_a_replicate, 2**15 / max(c.n for c in self.cells))
-        most = min(most, _BLOCK_ROWS / len(self.cells) / len(self.analyses))
-        size, first, blocks = _FIRST_BLOCK, 0, {}
-        while size > max(most, 1):
-            size //= 2
-        while first < self.replicates:
-            size = first if size <= first <= most else size  # cheap blocks double
-            blocks[f"{first:07}"] = range(first, min(first + size, self.replicates))
-            first += size
-        return blocks
+    def lines(self) -> list[Line]:
+        return [
+            Line(cell, analysis, target)
+            for cell in range(len(self.cells))
+            for analysis in self.analyses
+            for target in analysis.targets
+        ]
+
+    def guessed_seconds(self, analyses: Sequence[Analysis]) -> float:
+        """To draw a dataset of the mean size, and put it through these."""
+        nanoseconds: float = self.kind.nanoseconds_to_draw
+        for analysis in analyses:
+            method = self.kind.method(analysis.method)
+            nanoseconds += method.nanoseconds({**method.options, **analysis.options})
+        # Some measures are fitted a replicate at a time, at the cost of a few thousand subjects.
+        sizes = [cell.n + 3000 * (cell.measure != self.kind.measure) for cell in self.cells]
+        return 1e-9 * nanoseconds * sum(sizes) / len(sizes)
 
     @cached_property
-    def key(self) -> str:
-        """Changes with anything that decides a replicate's numbers."""
-        code = engine.code_digest(self.kind), source_digest("study/*.py")
-        packages = [version(package) for package in NUMERICAL_PACKAGES]
-        return digest(self.name, self.cells, self.laws, self.analyses, code, packages)
+    def data_key(self) -> str:
+        """Changes with anything that decides the datasets or their true values."""
+        sizes_from = self.analyses[0] if self.solves_n else None
+        return digest(self.name, self.cells, self.laws, sizes_from, _software())
 
-    def block_key(self, block: str) -> str:
-        return digest(self.key, block, len(self.blocks[block]))
+    @cached_property
+    def by_key(self) -> dict[str, Analysis]:
+        """An analysis's key changes with anything that decides its replicates."""
+        return {digest(self.data_key, each._replace(label=""))[:8]: each for each in self.analyses}
 
     @cached_property
     def summary_key(self) -> str:
-        role = self.published_table, self.cause, self.hypothesis
-        return digest(self.key, self.replicates, self.alphas, role)
+        shown = self.alphas, self.kept_datasets, self.published_table, self.cause, self.hypothesis
+        return digest(self.data_key, self.analyses, self.replicates, shown)
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Make sure that the user's files are as the run found them, before and after their use."""
+        self._check_files()
+        yield
+        self._check_files()
+
+    def _check_files(self) -> None:
+        if any(file_digest(Path(file)) != then for file, then in self.user_files.items()):
+            raise self.changed()
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DeltacError as error:
+            raise ConfigError(f"scenarios.{self.name}: {error}") from None
+
+    def changed(self) -> DeltacError:
+        return DeltacError(
+            f"The code or data of scenario {self.name} changed during the run. Run snakemake again."
+        )
+
+
+@dataclass(frozen=True)
+class Study:
+    scenarios: list[Scenario]
+    config: dict[str, Any]  # as its user stated it
+
+
+@cache
+def _software() -> str:
+    packages = [version(package) for package in NUMERICAL_PACKAGES]
+    return digest(FORMAT_VERSION, engine.code_digest(), packages)

@@ -1,21 +1,25 @@
 """Spread each scenario of a config into its cells and analyses, and check that they can be run."""
 
+import glob
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from deltac.errors import ConfigError, suggestion
-from deltac.fingerprint import digest
-from deltac.simulation import engine, models, user_code
-from deltac.simulation.cells import Cell, short_name, wanted_difference
+from deltac.fingerprint import digest, file_digest
+from deltac.simulation import dependencies, engine, models, user_code
+from deltac.simulation.cells import Cell, is_users, short_name, wanted_value
 from deltac.simulation.kinds import Analysis, Kind
 from deltac.simulation.survival.censoring import LAWS, find_law
+from deltac.simulation.survival.user_method import served_targets
+from deltac.simulation.targets import Target
 from deltac.study import limits
-from deltac.study.config import METHOD_SWITCHES, Config, ScenarioConfig, SharedKeys
+from deltac.study.config import METHOD_SWITCHES, Config, ScenarioConfig, SharedKeys, horizon_option
 from deltac.study.plan import Scenario
 
 _GUESSED_N = 1000  # sizes the blocks of a cell whose n is yet to be solved
@@ -27,41 +31,81 @@ def expand(study: Config, config_files: Sequence[str | Path]) -> list[Scenario]:
     folders = [Path(), *(Path(os.path.relpath(file)).parent for file in config_files)]
     names = [name.casefold() for name in study.scenarios]
     scenarios: list[Scenario] = []
-    for name, own in study.scenarios.items():
+    for name in study.scenarios:
         if names.count(name.casefold()) > 1:
             raise ConfigError(f"scenarios.{name}: another name differs only in case. Rename one.")
         with _under(f"scenarios.{name}."):
-            references = _models(own, folders)
-            kind = _check_kind(own, references)
-            given = _inherit(own, study, kind)
-            lengths = _grid_lengths(given, kind)
-            limits.check_cells(math.prod(lengths) + sum(len(each.cells) for each in scenarios))
-            laws, cells = zip(*_cells(given, references, kind, study.seed, folders), strict=True)
-            cells, analyses = with_user_code(cells, _analyses(given, kind, folders))
-        factors = sum(length > 1 for length in lengths) + _varies_law_and_level(given)
-        role = given.published_table, given.cause, given.hypothesis
-        design = cells, list(laws), analyses, given.replicates, given.alphas, factors
-        scenarios.append(Scenario(name, *design, *role))
-    limits.check_study(scenarios, study.keep_datasets)
-    return scenarios
+            scenarios.append(_scenario(name, study, folders, sum(len(s.cells) for s in scenarios)))
+    limits.check_study(scenarios)
+    parameters = {
+        name: default
+        for model in dict.fromkeys(cell.model for each in scenarios for cell in each.cells)
+        for name, default in engine.find_model(model).defaults.items()
+    }
+    return [replace(each, study_parameters=parameters) for each in scenarios]
 
 
-def with_user_code(
-    cells: Sequence[Cell], analyses: Sequence[Analysis]
-) -> tuple[list[Cell], list[Analysis]]:
-    """Try out each model, law and method, and note what the user's own ones do and read now."""
-    kind, codes, tried = engine.kind_of(cells[0].model), {}, []
+def _scenario(name: str, study: Config, folders: Sequence[Path], cells_so_far: int) -> Scenario:
+    own = study.scenarios[name]
+    with _under("files: "):
+        files = tuple(_listed_files([*study.files, *own.files], folders))
+    found: list[tuple[str, Cell]] = []
+    for place, case in _cases(own).items():
+        with _under(place):
+            references = _models(case, folders)
+            kind = _check_kind(case, references)
+            given = _inherit(case, study, kind)
+            limits.check_cells(cells_so_far + len(found) + _grid_size(given, kind))
+            found += _cells(given, references, kind, folders)
+    cells, columns = _tried_out([cell._replace(seed=study.seed, files=files) for _, cell in found])
+    with _under("cases: "):
+        same_kind = all(engine.kind_of(cell.model) is kind for cell in cells)
+        models.require(same_kind, "survival and AUC models need separate scenarios.")
+        distinct = len({(law, cell.name) for law, cell in found}) == len(found)
+        models.require(distinct, "two of these give the same cell. Drop one.")
+    analyses = _analyses(given, cells[0], columns, folders)
+    replicates, keep = given.replicates, study.keep_datasets
+    return Scenario(
+        name=name,
+        cells=cells,
+        laws=[law for law, _ in found],
+        analyses=analyses,
+        replicates=replicates,
+        alphas=given.alphas,
+        kept_datasets=replicates if isinstance(keep, str) else min(keep, replicates),
+        published_table=given.published_table,
+        cause=given.cause,
+        hypothesis=given.hypothesis,
+        user_files=_user_files(cells, analyses),
+    )
+
+
+def _cases(own: ScenarioConfig) -> dict[str, ScenarioConfig]:
+    """The scenario as each case has it, by the case's place in the config."""
+    cases = {}
+    for number, case in enumerate(own.cases, 1):
+        changes = {key: getattr(case, key) for key in case.model_fields_set}
+        changes["parameters"] = own.parameters | case.parameters
+        cases[f"cases[{number}]."] = own.model_copy(update=changes)
+    return cases or {"": own}
+
+
+def _tried_out(cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:
+    """The cells with their `user_code`, and the columns that all their models have."""
+    known: dict[str, tuple[str, list[str]]] = {}
+    tried = []
     for cell in cells:
         key = digest(cell.model, cell.parameters, cell.censoring, cell.censoring_options)
-        if key not in codes:
-            codes[key] = _try_out(kind, cell)
-        tried.append(cell._replace(user_code=codes[key]))
-    with _under("methods: "):
-        return tried, [a._replace(user_code=kind.try_out_method(cells[0], a)) for a in analyses]
+        if key not in known:
+            columns = _try_out(cell)
+            known[key] = dependencies.of_cell(cell).digest, columns
+        tried.append(cell._replace(user_code=known[key][0]))
+    return tried, [name for name in columns if all(name in own for _, own in known.values())]
 
 
-def _try_out(kind: Kind, cell: Cell) -> str:
+def _try_out(cell: Cell) -> list[str]:
     """An error names the censoring if the model runs without it."""
+    kind = engine.kind_of(cell.model)
     try:
         return kind.try_out(cell)
     except ConfigError as error:
@@ -70,6 +114,19 @@ def _try_out(kind: Kind, cell: Cell) -> str:
         with _under(f"parameters: {chosen}: " if chosen else "model: "):
             kind.try_out(cell._replace(censoring="none"))
         raise ConfigError(f"censoring.{short_name(cell.censoring)}: {error}") from None
+
+
+def _user_files(cells: Sequence[Cell], analyses: Sequence[Analysis]) -> dict[str, str]:
+    """The digest of each file of the user's code, and of those that the config names."""
+    distinct = {cell.user_code: cell for cell in cells}.values()
+    references = [each for cell in distinct for each in (cell.model, cell.censoring)]
+    references += [each.method for each in analyses]
+    named = [dependencies.of_cell(cell) for cell in distinct]
+    named += [dependencies.of_functions([a.method], a.options, ()) for a in analyses if a.user_code]
+    files = {str(file) for each in named for file in each.files if dependencies.is_script(file)}
+    files |= {each.rpartition(":")[0] for each in references if is_users(each)}
+    files |= {cell.parameters["file"] for cell in distinct if cell.model == "cohort"}
+    return {file: file_digest(Path(file)) for file in sorted({*files, *cells[0].files})}
 
 
 @contextmanager
@@ -85,6 +142,20 @@ def _find_file(file: str, folders: Sequence[Path]) -> str:
         if (folder / file).is_file():
             return (folder / file).as_posix()
     raise ConfigError(f"there is no file {file} in the study's folder or beside its config.")
+
+
+def _listed_files(patterns: Sequence[str], folders: Sequence[Path]) -> Iterator[str]:
+    """Each is a file, a folder of files, or a pattern such as data/*.csv."""
+    for pattern in patterns:
+        matches = (
+            [folder / pattern]
+            if (folder / pattern).exists()
+            else [folder / each for each in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
+            for folder in folders
+        )
+        paths = next(filter(None, matches), None) or [Path(_find_file(pattern, folders))]
+        files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
+        yield from sorted(file.as_posix() for file in files if "__pycache__" not in file.parts)
 
 
 def _locate(reference: str, built_in: Iterable[str], folders: Sequence[Path]) -> str:
@@ -108,6 +179,7 @@ def _require_distinct(names: Sequence[str], fix: str) -> None:
 def _models(given: ScenarioConfig, folders: Sequence[Path]) -> list[str]:
     built_in = [name for kind in engine.KINDS.values() for name in kind.models]
     with _under("model: "):
+        models.require(bool(given.model), "this key is required. Add it.")
         references = [_locate(model, built_in, folders) for model in given.model]
         _require_distinct([short_name(each) for each in references], "Rename one.")
     return references
@@ -133,36 +205,72 @@ def _check_kind(given: ScenarioConfig, references: list[str]) -> Kind:
 
 def _inherit(own: ScenarioConfig, study: Config, kind: Kind) -> ScenarioConfig:
     keys = set(SharedKeys.model_fields) - own.model_fields_set - _foreign_keys(kind)
-    given = own.model_copy(update={key: getattr(study, key) for key in keys})
-    if given.measure == "auc" and not all(isinstance(each, float) for each in given.horizon):
-        raise ConfigError("horizon: measure: auc needs the time of the AUC, such as horizon: 2.")
-    return given
+    return own.model_copy(update={key: getattr(study, key) for key in keys})
 
 
-def _grid_lengths(given: ScenarioConfig, kind: Kind) -> list[int]:
-    levels = sum(len(law.percent + law.scale) for law in given.censoring.values()) or 1
-    lists = given.model, getattr(given, kind.size_key), given.horizon, *given.parameters.values()
-    return [levels, *map(len, lists)]
-
-
-def _varies_law_and_level(given: ScenarioConfig) -> bool:
-    levels = {level for law in given.censoring.values() for level in law.percent + law.scale}
-    return len(given.censoring) > 1 and len(levels) > 1
+def _grid_size(given: ScenarioConfig, kind: Kind) -> int:
+    levels = sum(len(law.percent + law.scale) for law in given.censoring.values())
+    lists = [given.model, getattr(given, kind.size_key), given.horizon, *given.parameters.values()]
+    lists += [given.measure, given.difference]
+    return max(levels, 1) * math.prod(max(len(each), 1) for each in lists)
 
 
 def _cells(
-    given: ScenarioConfig, references: list[str], kind: Kind, seed: int, folders: Sequence[Path]
+    given: ScenarioConfig, references: list[str], kind: Kind, folders: Sequence[Path]
 ) -> Iterator[tuple[str, Cell]]:
     """Each with its law, in the order of the paper's tables."""
     populations = [(model, each) for model in references for each in _grid(given, model, folders)]
-    measure = given.measure if "measure" in given.model_fields_set else kind.measure
+    targets = tuple(map(Target.parse, given.targets)) or kind.targets
+    estimands = list(_estimands(given, kind, targets))
     for law, levels in _censorings(given, folders).items():
-        grid = product(getattr(given, kind.size_key), populations, levels, given.horizon)
-        for size, (model, parameters), censoring, horizon in grid:
+        grid = product(getattr(given, kind.size_key), populations, levels, estimands)
+        for size, (model, parameters), censoring, estimand in grid:
             n, power = (_GUESSED_N, size["power"]) if isinstance(size, dict) else (size, None)
-            cell = Cell(seed, model, parameters, n, horizon=horizon, target_power=power)
-            settings = {"time_resolution": given.time_resolution, "measure": measure, **censoring}
-            yield law, cell._replace(**settings)
+            cell = Cell(0, model, parameters, n, target_power=power, targets=targets)
+            yield law, cell._replace(time_resolution=given.time_resolution, **censoring, **estimand)
+
+
+def _estimands(
+    given: ScenarioConfig, kind: Kind, targets: Sequence[Target]
+) -> Iterator[dict[str, Any]]:
+    """The fields of a cell that say what is estimated."""
+    if given.difference and (given.model != ["cohort"] or not all(t.second for t in targets)):
+        raise ConfigError(
+            "difference: this is for comparing the two scores of the model cohort. "
+            "In another model, solve for a parameter: {solve: 0.03}."
+        )
+    measures: list[dict[str, Any]] = [{"measure": kind.measure}]
+    if "measure" in given.model_fields_set or given.threshold:
+        with _under("measure: "):
+            measures = _measures(given)
+    deltas: Sequence[float | None] = given.difference
+    for measure, horizon, delta in product(measures, given.horizon, deltas or [None]):
+        yield {**measure, "horizon": horizon, "planned_delta": delta}
+
+
+def _measures(given: ScenarioConfig) -> list[dict[str, Any]]:
+    from deltac.estimators.measures import MEASURES  # loads numba
+
+    for name in given.measure:
+        known = [*MEASURES, "all"]
+        models.require(name in known, f"{name!r} is unknown. {suggestion(name, known)}")
+    possible = [each for each in MEASURES.values() if given.threshold or not each.needs_threshold]
+    chosen = possible if "all" in given.measure else [MEASURES[name] for name in given.measure]
+    found = []
+    for measure in chosen:
+        if measure.at_a_time and not all(isinstance(each, float) for each in given.horizon):
+            raise ConfigError(
+                f"{measure.name} needs the time of the {measure.label}, such as horizon: 2."
+            )
+        if measure.needs_threshold and not given.threshold:
+            raise ConfigError(f"{measure.name} needs a risk to treat from, such as threshold: 0.2.")
+        if given.orientation == "sample" and measure.needs == "risks":
+            raise ConfigError(f"{measure.name} takes risks, which orientation: sample cannot turn.")
+        thresholds: Any = given.threshold if measure.needs_threshold else [None]
+        found += [{"measure": measure.name, "threshold": each} for each in thresholds]
+    if given.threshold and not any(each.needs_threshold for each in chosen):
+        raise ConfigError("none of these takes a threshold. Add net_benefit, or drop that key.")
+    return found
 
 
 def _grid(given: ScenarioConfig, model: str, folders: Sequence[Path]) -> Iterator[dict[str, Any]]:
@@ -171,7 +279,7 @@ def _grid(given: ScenarioConfig, model: str, folders: Sequence[Path]) -> Iterato
     for values in product(*given.parameters.values()):
         with _under("parameters."):
             parameters = _settings(defaults, dict(zip(given.parameters, values, strict=True)))
-            if ":" not in model and (file := parameters.get("file")):  # a cohort's
+            if model == "cohort" and (file := parameters["file"]):
                 with _under("file: "):
                     parameters["file"] = _find_file(file, folders)
         yield parameters
@@ -191,7 +299,7 @@ def _settings(defaults: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[st
             raise ConfigError(f"{name}: its default must be a number or a text, not {default!r}.")
         elif isinstance(value, int | float):
             settings[name] = float(value)
-        elif wanted_difference(value) is not None:
+        elif wanted_value(value) is not None:
             settings[name] = value
         else:
             raise ConfigError(f"{name}: {value!r}: give a number, a list of numbers, or solve.")
@@ -207,7 +315,7 @@ def _censorings(given: ScenarioConfig, folders: Sequence[Path]) -> dict[str, lis
             defaults = find_law(law).defaults
         with _under(f"censoring.{name}."):
             options = _settings(defaults, levels.model_extra or {})
-            given_all = all(wanted_difference(value) is None for value in options.values())
+            given_all = all(wanted_value(value) is None for value in options.values())
             models.require(given_all, "solve: this is for a model's parameters. Give a number.")
         fields = {"censoring": law, "censoring_options": options}
         # At 0% every law is the same cell.
@@ -218,9 +326,11 @@ def _censorings(given: ScenarioConfig, folders: Sequence[Path]) -> dict[str, lis
     return laws or {"none": [{}]}
 
 
-def _analyses(given: ScenarioConfig, kind: Kind, folders: Sequence[Path]) -> list[Analysis]:
+def _analyses(
+    given: ScenarioConfig, cell: Cell, columns: Sequence[str], folders: Sequence[Path]
+) -> list[Analysis]:
+    kind, analyses = engine.kind_of(cell.model), []
     switches = {name: True for name in METHOD_SWITCHES if getattr(given, name)}
-    analyses = []
     with _under("methods: "):
         for reference, chosen in (item for entry in given.methods for item in entry.items()):
             if kind.users_method is None and reference not in kind.methods:
@@ -229,13 +339,30 @@ def _analyses(given: ScenarioConfig, kind: Kind, folders: Sequence[Path]) -> lis
                 )
             located = _locate(reference, kind.methods, folders)
             analysis = _analysis(kind, located, dict(chosen), switches)
+            analysis = _for_scenario(analysis, cell, columns)
             analyses.append(analysis._replace(orientation=given.orientation))
         _require_distinct([each.name for each in analyses], "Give one of them a `name`.")
+    for target in cell.targets:
+        if not any(target in each.targets for each in analyses):
+            raise ConfigError(f"targets: none of the methods estimates {target.name}.")
     for name in switches:
         if not any(name in each.options for each in analyses):
             takers = " and ".join(key for key, each in kind.methods.items() if name in each.options)
             raise ConfigError(f"{name}: true applies to {takers} only. Add it, or drop this.")
     return analyses
+
+
+def _for_scenario(analysis: Analysis, cell: Cell, columns: Sequence[str]) -> Analysis:
+    """With the targets that it serves, and its `user_code`."""
+    if is_users(analysis.method):
+        code = dependencies.of_functions([analysis.method], analysis.options, cell.files)
+        targets = served_targets(analysis.method, cell, columns)
+        return analysis._replace(targets=tuple(targets), user_code=code.digest)
+    served = tuple(filter(engine.kind_of(cell.model).methods[analysis.method].serves, cell.targets))
+    models.require(
+        bool(served), f"{analysis.method} serves none of the targets. Add x - y to them."
+    )
+    return analysis._replace(targets=served)
 
 
 def _analysis(
@@ -253,6 +380,9 @@ def _analysis(
         for option, value in chosen.items()
     )
     options = {key: True for key in switches if key in method.options} | chosen
+    if "horizon" in chosen and not is_users(reference):
+        with _under(f"{reference}: horizon: "):
+            options["horizon"] = horizon_option(chosen["horizon"])
     return Analysis(
         reference,
         name or short_name(reference) + (f"({words})" if words else ""),

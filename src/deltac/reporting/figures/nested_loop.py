@@ -1,69 +1,59 @@
 """Every cell of a large grid along one axis, over a ladder that shows its settings."""
 
 import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
 
-from deltac.reporting.design import Row
-from deltac.reporting.figures import shared
-from deltac.reporting.figures.sheet import Frame, Scale, Sheet
-from deltac.reporting.results import Results, groups, having, values
-from deltac.reporting.words import plain
+from deltac.reporting import words
+from deltac.reporting.figures import page, quantities
+from deltac.reporting.results import Results, failure_note
 
+_TITLE = "nested-loop plot of all cells"
 _RUNG = {"color": "0.3", "linewidth": 0.7}
+_NULL = {"color": "black", "linestyle": "", "marker": "|"}
 
 
-def nested_loop(results: Results) -> Sheet:
-    sheet = shared.sheet_for(results, "nested-loop plot of all cells")
-    measures = [each(results) for each in (shared.rejections, shared.bias, shared.coverage)]
-    measures = [measure for measure in measures if having(results.rows, measure.column)]
-    if not measures:
-        sheet.notes.append("Every replicate failed.")
-        return sheet
-    levels = {
-        name: list(dict.fromkeys(_level(row, name) for row in results.rows))
-        for name in results.factors
-    }
-    levels = dict(sorted(levels.items(), key=lambda item: len(item[1])))  # the slowest loop first
+def nested_loop(figure: Figure, results: Results) -> None:
+    rows, shown = results.rows, quantities.available(results)
+    if not shown:
+        return page.annotate_scenario(figure, results, _TITLE, {}, ["Every replicate failed."])
+    texts = results.asked[results.factors].map(words.setting, "ignore").fillna("n/a")
+    loops = sorted(texts, key=lambda name: texts[name].nunique())  # the slowest first
+    rungs = pd.DataFrame({name: texts[name].factorize()[0] for name in loops}, rows.index)
+    step = rungs.groupby(loops).ngroup() if loops else pd.Series(0, rows.index)
+    steps = np.arange(step.max() + 1)
 
-    def rungs(row: Row) -> tuple[int, ...]:
-        return tuple(own.index(_level(row, name)) for name, own in levels.items())
-
-    rows = sorted(results.rows, key=rungs)
-    cells = list(groups(rows, rungs))
-    x, middles = Scale((0, len(cells)), {}), np.arange(len(cells)) + 0.5
-    edges = np.repeat(np.arange(len(cells) + 1), 2)[1:-1]
-    scales = [measure.scale(rows) for measure in measures]
-    frames = [Frame("", x, y) for y, _ in scales]
-    panels = sheet.panels(frames, 1, 1.4, "", [measure.label for measure in measures])
-    styles, steps = shared.method_styles(results), {}
-    for k, (method, (row, *_)) in enumerate(results.methods.items(), 1):
-        width = 0.7 + 0.25 * (len(styles) - k)  # each is thinner than those that it may hide
-        steps[method] = {"color": styles[method]["color"], "linewidth": width}
-        sheet.key[row["method_label"]] = steps[method]
-    for method, own in groups(rows, lambda row: row["method"]).items():
-        for panel, measure in zip(panels, measures, strict=True):
-            y = shared.column(own, measure.column)
-            panel.line(edges, np.repeat(y, 2), steps[method])
-            shared.ring_unreached(panel, middles, y, own, size=5)
-    for panel, measure, (_, stretched) in zip(panels, measures, scales, strict=True):
-        measure.mark_ideal(panel)
-        sheet.notes += [*measure.notes, stretched]
-
-    if having(rows, "power_pct") and any(null := values(rows, "null_holds")):
-        by_cell = np.reshape(null, (len(cells), -1)).any(axis=1)
-        mark = {"color": "black", "linestyle": "", "marker": "|"}
-        panels[0].line(middles[by_cell], -np.inf, mark)
-        sheet.key["a null holds, so its rate is a type I error"] = mark
-    for (name, names), heights in zip(levels.items(), np.transpose(cells), strict=True):
-        frame = Frame(
-            f"{results.heading(name)}: {'; '.join(names)}", x, Scale((0, len(names) - 1), {})
+    heights = [1.4] * len(shown) + [0.22] * len(loops)
+    axes = page.grid(figure, len(heights), 1, 1, sharex=True, height_ratios=heights)[:, 0]
+    figure.set_figheight(0.5 + sum(heights) + 0.25 * len(loops))
+    styles, key, notes = page.method_styles(results), {}, []
+    for panel, quantity in zip(axes, shown, strict=False):
+        notes += [*quantity.notes, quantity.prepare(panel, rows)]
+        for number, (method, own) in enumerate(rows.groupby("method", sort=False), 1):
+            width = 0.7 + 0.25 * (len(styles) - number)  # thinner than those that it may hide
+            style = {"color": styles[method]["color"], "linewidth": width}
+            y = own[quantity.column].set_axis(step[own.index]).reindex(steps)
+            panel.plot(np.c_[steps - 0.5, steps + 0.5].ravel(), np.repeat(y, 2), **style)
+            key[results.method_labels[method] + failure_note(own)] = style
+            key |= page.mark_doubts(panel, step[own.index], own[quantity.column], own)
+        panel.set_ylabel(page.wrapped(quantity.label, 5), size=7)
+    if rows["power_pct"].notna().any() and rows["null_holds"].any():
+        nulls = step[rows["null_holds"]].unique()
+        axes[0].plot(
+            nulls, np.full(len(nulls), 0.03), transform=axes[0].get_xaxis_transform(), **_NULL
         )
-        sheet.panels([frame], 1, 0.16, "", [])[0].line(edges, np.repeat(heights, 2), _RUNG)
-    sheet.notes += [
-        "Each step is a cell. The grey ladders give its settings, rising in the order listed.",
-        shared.follow_up_note(rows),
-    ]
-    return sheet
-
-
-def _level(row: Row, name: str) -> str:
-    return plain(row["design"][name].asked) if name in row["design"] else "n/a"
+        key["a null holds, so its rate is a type I error"] = _NULL
+    for panel, name in zip(axes[len(shown) :], loops, strict=True):
+        panel.stairs(
+            rungs[name].groupby(step).first(),
+            np.r_[steps, len(steps)] - 0.5,
+            baseline=None,
+            **_RUNG,
+        )
+        page.set_title(panel, f"{results.headings[name]}: {'; '.join(texts[name].unique())}", 1)
+        panel.set_axis_off()
+    axes[-1].set_xticks([])
+    notes.append(
+        "Each step is a cell. The grey ladders give its settings, rising in the order listed."
+    )
+    page.annotate_scenario(figure, results, _TITLE, key, notes)

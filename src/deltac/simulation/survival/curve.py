@@ -1,17 +1,22 @@
-"""The true values at every horizon, from which each replicate gets those at its own."""
+"""The true C indices at every horizon, from which each replicate gets those at its own."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from deltac.estimators.arrays import Floats
-from deltac.simulation.cells import Cell, Columns, Truth
+from deltac.estimators.arrays import Floats, Number
+from deltac.simulation.cells import Cell, Truth
+from deltac.simulation.kinds import Estimates, or_else
 from deltac.simulation.survival.quadrature import PairCounts
+from deltac.simulation.targets import Target
 
-Curve = dict[str, list[float]]
+Curve = Mapping[str, Any]
 _KNOTS = 1024
 
 
 def curve_of(counts: PairCounts) -> Curve:
-    """By time: the share of all pairs whose earlier event has come, and the concordant share."""
+    """By time: the share of all pairs whose earlier event has come, and the concordant shares."""
     events = counts.time[0][counts.pairs[0] > 0]
     times, ties = np.unique(events, return_counts=True)
     chosen = np.unique(np.linspace(0, len(times) - 1, _KNOTS).round().astype(np.intp))
@@ -20,42 +25,47 @@ def curve_of(counts: PairCounts) -> Curve:
     steps = times if len(times) <= _KNOTS else steps
     knots = np.unique([*times[chosen], *steps, *np.nextafter(steps, -1)])
     reached = np.array([np.searchsorted(row, knots, "right") for row in counts.time])
-    curve, total = {"time": knots.tolist()}, counts.pairs.sum()
-    for name, count in zip(("pairs", "x", "y"), counts[1:], strict=True):
+
+    def share(count: Floats) -> list[float]:
         so_far = np.take_along_axis(count.cumsum(axis=1), reached - 1, axis=1) * (reached > 0)
-        curve[name] = (so_far.sum(axis=0) / total).tolist()
-    return curve
+        return (so_far.sum(axis=0) / counts.pairs.sum()).tolist()
+
+    concordant = {score: share(each) for score, each in counts.concordant.items()}
+    return {"time": knots.tolist(), "pairs": share(counts.pairs), "concordant": concordant}
 
 
-def _up_to(curve: Curve, name: str, times: Floats) -> Floats:
-    return np.interp(times, curve["time"], curve[name], left=0)
-
-
-def period_differences(curve: Curve, event_times: Floats) -> list[float]:
-    """The true difference in each third of these observed events."""
-    if len(event_times) == 0:
+def period_differences(truth: Truth, target: Target) -> list[float]:
+    """The true difference in each third of the observed events."""
+    if truth.curve is None or not truth.period_ends:
         return [np.nan] * 3
-    ends = np.quantile(event_times, [1 / 3, 2 / 3, 1], method="inverted_cdf")
-    pairs, x, y = (np.diff(_up_to(curve, name, ends), prepend=0) for name in ("pairs", "x", "y"))
+    time, concordant = truth.curve["time"], truth.curve["concordant"]
+
+    def by_period(shares: list[float]) -> Floats:
+        return np.diff(np.interp(truth.period_ends, time, shares, left=0), prepend=0)
+
+    lead = target.of({score: by_period(each) for score, each in concordant.items()})
     with np.errstate(invalid="ignore"):
-        return ((x - y) / pairs).tolist()
+        return (lead / by_period(truth.curve["pairs"])).tolist()
 
 
-def at_own_horizon(
-    cell: Cell, truth: Truth, since: Floats, horizon: Floats, last_event_time: Floats
-) -> Columns:
-    """Each replicate's true values, and the share of their pairs past its last usable event."""
-    if (curve := truth["curve"]) is None:
-        return {}
+def at_own_horizon(cell: Cell, truth: Truth, target: Target, found: Estimates) -> Estimates:
+    """With each replicate's true values, and the share of pairs past its last usable event."""
+    if (curve := truth.curve) is None:
+        return found
+    time, since = np.array(curve["time"]), np.nan_to_num(found.since)
 
-    def within(name: str, end: Floats) -> Floats:
-        return _up_to(curve, name, end) - _up_to(curve, name, np.nextafter(since, -1))
+    def within(shares: list[float], end: Number) -> Floats:
+        before = np.interp(np.nextafter(since, -1), time, shares, left=0)
+        return np.interp(end, time, shares, left=0) - before
 
-    pairs, is_the_cells = within("pairs", horizon), (horizon == cell.fixed_horizon) & (since == 0)
+    pairs = within(curve["pairs"], found.horizon)
+    is_the_cells = np.logical_and(found.horizon == cell.fixed_horizon, since == 0)
+    true = {}
     with np.errstate(divide="ignore", invalid="ignore"):
-        own = {"unseen": np.maximum(1 - within("pairs", last_event_time) / pairs, 0)}
-        if not is_the_cells.all():
-            for score in "xy":
-                name, c = f"true_c_{score}", within(score, horizon) / pairs
-                own[name] = np.where(is_the_cells, truth[name], c)
-    return own
+        unseen = np.maximum(1 - within(curve["pairs"], found.last_event_time) / pairs, 0)
+        for name, score in zip(("true_c_x", "true_c_y"), target.scores, strict=False):
+            c = within(curve["concordant"][score], found.horizon) / pairs
+            true[name] = or_else(
+                getattr(found, name), np.where(is_the_cells, truth.values[score], c)
+            )
+    return found._replace(unseen=unseen, **true)

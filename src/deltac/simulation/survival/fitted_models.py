@@ -61,7 +61,9 @@ def _one(
     cell, replicate, columns = batch.cell, batch.replicates[row], terms[0]
     cohort = _cohort(replicate_of(batch.data, row), columns)
     asked = "auto" if cell.horizon == "auto" else cell.fixed_horizon
-    request = read_request(cohort, read_method("ipcw_jackknife"), cell.measure, [asked])
+    request = read_request(
+        cohort, read_method("ipcw_jackknife"), cell.measure, [asked], threshold=cell.threshold
+    )
     prepared, (measure,) = prepare(cohort, request), request.measures
     window = find_window(prepared, request, request.horizons[0])
     grid = Grid.of(cohort, window.horizon, None)

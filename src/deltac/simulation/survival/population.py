@@ -1,4 +1,4 @@
-"""Each cell's population values: the true C, Harrell's limit B, and Proposition 1's two sides."""
+"""Each cell's population values: the true measure, Harrell's limit B, and Proposition 1's sides."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,9 +10,9 @@ from deltac.simulation.cells import Cell, Columns, Truth, short_name
 from deltac.simulation.models import find, require
 from deltac.simulation.survival import quadrature
 from deltac.simulation.survival.censoring import UNCENSORED_AT, find_law
-from deltac.simulation.survival.curve import curve_of, period_differences
+from deltac.simulation.survival.curve import curve_of
 from deltac.simulation.survival.models import MODELS
-from deltac.simulation.survival.quadrature import PairCounts, Totals
+from deltac.simulation.survival.quadrature import PairCounts
 from deltac.simulation.survival.solve import solve
 from deltac.simulation.survival.subjects import censored, censoring_times
 
@@ -23,42 +23,57 @@ _PROFILE_BINS = 32
 
 def truths(cells: Sequence[Cell]) -> Iterator[Truth]:
     """For cells that share their model, parameters, measure and any fixed horizon."""
+    from deltac.simulation.survival.library import described  # loads numba
+
     first = cells[0]
     model, horizon = find(first.model, MODELS), first.fixed_horizon
     parameters = solve(model, first)
     points = quadrature.sobol(len(model.required) + 1, _LOG2_POINTS, range(_SCRAMBLES))
-    columns, spare = quadrature.population(model, parameters, points)
-    counts = quadrature.true_pairs(columns, first)
-    everyone = counts.totals(counts.time <= horizon)
-    require(everyone.pairs.all(), "The model has no two distinct event times within the horizon.")
-    curve = curve_of(counts) if first.measure == "c" else None
-
+    columns, spare = quadrature.population(model, parameters, points, first)
+    counts = quadrature.true_pairs(columns, first) if first.measure == "c" else None
+    values = (
+        quadrature.c_indices(counts, horizon) if counts else quadrature.true_values(columns, first)
+    )
+    require(
+        all(np.isfinite(each).all() for each in values.values()),
+        "The measure has no true value: the horizon needs events before it, at distinct times"
+        + ("." if counts else ", and subjects who outlast it."),
+    )
+    shared = described(Truth(parameters), first.measure)._replace(
+        own_censoring_pct=100 * float(np.mean(columns.get("event", 1) == 0)),
+        values={score: float(each.mean()) for score, each in values.items()},
+        details={score: {"true_c_error": _error(each)} for score, each in values.items()},
+        curve=counts and curve_of(counts),
+    )
     for cell in cells:
-        constants, end = _censoring(cell, columns, spare)
-        seen = censored(columns, end)
+        scale, percent, end = _censoring(cell, columns, spare)
+        truth, seen = (
+            shared._replace(censoring_scale=scale, censoring_pct=percent),
+            censored(columns, end),
+        )
         require(
             np.isfinite(seen["time"]).all(),
             "some subjects have no event, so each needs a finite censoring time. 0% is impossible.",
         )
-        scale = constants["censoring_scale"]
-        compared, weight = _harrells_pairs(cell, columns, seen, counts, scale)
-        in_view = weight * (compared.time <= horizon)
-        has_profile = compared is counts and not np.isnan(weight[0, 0])
         events = seen["time"][0][seen["event"][0] & (seen["time"][0] <= horizon)]
-        yield {
-            "parameters": parameters,
-            **constants,
-            **_values(everyone, compared.totals(in_view)),
-            "profile": _profile(counts, in_view) if has_profile else None,
-            "curve": curve,
-            "periods": curve and period_differences(curve, events),
-        }
+        if len(events):
+            ends = np.quantile(events, [1 / 3, 2 / 3, 1], method="inverted_cdf")
+            truth = truth._replace(period_ends=ends.tolist())
+        if counts and "entry" not in columns:  # no limit is derived under delayed entry
+            truth = _with_limits(truth, cell, columns, seen, counts)
+        yield truth
 
 
-def _censoring(cell: Cell, columns: Columns, spare: Floats) -> tuple[Truth, Floats | None]:
-    """The law's scale or percentage, whichever is not given, and the censoring times."""
+def _error(by_scramble: Floats) -> float:
+    return float(by_scramble.std(ddof=1) / _SCRAMBLES**0.5)
+
+
+def _censoring(
+    cell: Cell, columns: Columns, spare: Floats
+) -> tuple[float | None, float, Floats | None]:
+    """The law's scale, the percentage that it censors, and the censoring times."""
     if cell.censoring == "none":
-        return {"censoring_scale": None}, None
+        return None, 0.0, None
     unit_time = censoring_times(
         find_law(cell.censoring),
         columns,
@@ -68,10 +83,9 @@ def _censoring(cell: Cell, columns: Columns, spare: Floats) -> tuple[Truth, Floa
     with np.errstate(divide="ignore", invalid="ignore"):
         break_even = np.fmax(columns["time"] / unit_time, 0)  # censored at any scale below this
     if scale := cell.censoring_scale:
-        percent = round(100 * float(np.mean(break_even > scale)), 2)
-        return {"censoring_scale": scale, "censoring_pct": percent}, scale * unit_time
+        return scale, round(100 * float(np.mean(break_even > scale)), 2), scale * unit_time
     scale = _scale(break_even, cell)
-    return {"censoring_scale": scale}, scale * unit_time
+    return scale, cell.censoring_pct, scale * unit_time
 
 
 def _scale(break_even: Floats, cell: Cell) -> float:
@@ -89,35 +103,34 @@ def _scale(break_even: Floats, cell: Cell) -> float:
     )
 
 
+def _with_limits(
+    truth: Truth, cell: Cell, columns: Columns, seen: Columns, counts: PairCounts
+) -> Truth:
+    """Harrell's limit, and the side of equation (8): the share of concordant pairs that is seen."""
+    compared, chance = _harrells_pairs(cell, columns, seen, counts, truth.censoring_scale)
+    weight = chance * (compared.time <= cell.fixed_horizon)
+    pairs, concordant = compared.totals(weight)
+    _, all_concordant = counts.totals(counts.time <= cell.fixed_horizon)
+    details = {score: dict(each) for score, each in truth.details.items()}
+    for score, own in details.items():
+        for name, whole in ("limit_c", pairs), ("seen", all_concordant[score]):
+            with np.errstate(invalid="ignore"):
+                share = concordant[score] / whole
+            own |= {name: float(share.mean()), f"{name}_error": _error(share)}
+    profile = _profile(counts, weight) if compared is counts else None
+    return truth._replace(details=details, profile=profile)
+
+
 def _harrells_pairs(
     cell: Cell, columns: Columns, seen: Columns, counts: PairCounts, scale: float | None
 ) -> tuple[PairCounts, Floats]:
     """The pairs that Harrell's C can compare, and for each event the chance that it does."""
-    if cell.measure != "c" or "entry" in columns:
-        return counts, np.full(counts.time.shape, np.nan)  # no limit is derived
     if columns.keys().isdisjoint({"event", "cause"}):
         if scale is None:
             return counts, np.ones(counts.time.shape)
         if uncensored := UNCENSORED_AT.get(cell.censoring):  # both must stay to the earlier event
             return counts, uncensored(counts.time / scale, **cell.censoring_options or {}) ** 2
-    return quadrature.pairs_of(seen), np.ones(counts.time.shape)
-
-
-def _values(everyone: Totals, observed: Totals) -> dict[str, float]:
-    with np.errstate(invalid="ignore"):
-        by_scramble = {
-            "true_c_x": everyone.x / everyone.pairs,
-            "true_c_y": everyone.y / everyone.pairs,
-            "limit_c_x": observed.x / observed.pairs,
-            "limit_c_y": observed.y / observed.pairs,
-            "seen_x": observed.x / everyone.x,  # the two sides of equation (8)
-            "seen_y": observed.y / everyone.y,
-        }
-    values = {}
-    for name, estimates in by_scramble.items():
-        values[name] = float(estimates.mean())
-        values[f"{name}_error"] = float(estimates.std(ddof=1) / _SCRAMBLES**0.5)
-    return values
+    return quadrature.pairs_of(seen, cell), np.ones(counts.time.shape)
 
 
 def _profile(counts: PairCounts, weight: Floats) -> dict[str, list[float]]:
@@ -130,7 +143,6 @@ def _profile(counts: PairCounts, weight: Floats) -> dict[str, list[float]]:
     with np.errstate(invalid="ignore"):
         return {
             "quantile": ((np.arange(_PROFILE_BINS) + 0.5) / _PROFILE_BINS).tolist(),
-            "c_x": (by_bin(counts.concordant_x) / pairs).tolist(),
-            "c_y": (by_bin(counts.concordant_y) / pairs).tolist(),
+            **{f"c_{k}": (by_bin(each) / pairs).tolist() for k, each in counts.concordant.items()},
             "share": (seen / seen.sum()).tolist(),
         }

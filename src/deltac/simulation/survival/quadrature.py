@@ -11,14 +11,7 @@ from deltac.simulation.cells import Cell, Columns
 from deltac.simulation.models import Function
 from deltac.simulation.survival.cohort import cohort, cohort_rows
 from deltac.simulation.survival.subjects import censored, subjects
-
-
-class Totals(NamedTuple):
-    """For each scramble: the weighted number of pairs, and of those concordant on each score."""
-
-    pairs: Floats
-    x: Floats
-    y: Floats
+from deltac.simulation.targets import scores_of
 
 
 class PairCounts(NamedTuple):
@@ -27,11 +20,15 @@ class PairCounts(NamedTuple):
 
     time: Floats
     pairs: Floats
-    concordant_x: Floats
-    concordant_y: Floats
+    concordant: dict[str, Floats]
 
-    def totals(self, weight: Floats | Flags) -> Totals:
-        return Totals(*(np.einsum("ij,ij->i", count, weight) for count in self[1:]))
+    def totals(self, weight: Floats | Flags) -> tuple[Floats, dict[str, Floats]]:
+        """For each scramble: the weighted number of pairs, and of those concordant by score."""
+
+        def total(count: Floats) -> Floats:
+            return np.einsum("ij,ij->i", count, weight)
+
+        return total(self.pairs), {name: total(each) for name, each in self.concordant.items()}
 
 
 @lru_cache(maxsize=1)
@@ -44,7 +41,7 @@ def sobol(dimensions: int, log2_points: int, scrambles: range) -> Floats:
 
 
 def population(
-    model: Function, parameters: Mapping[str, Any], uniforms: Floats
+    model: Function, parameters: Mapping[str, Any], uniforms: Floats, cell: Cell
 ) -> tuple[Columns, Floats]:
     """The model's columns at these Sobol points, and the last dimension, which may be spare."""
     generator = np.random.default_rng(0)
@@ -53,28 +50,43 @@ def population(
         points = rows * max(1, uniforms.shape[2] // rows)
         uniforms = generator.random((*uniforms.shape[:2], points))
         uniforms[0] = (np.arange(points) % rows + 0.5) / rows
-    columns = subjects(model, uniforms, parameters)
+    columns = subjects(model, uniforms, parameters, cell.targets)
     if "cluster" in columns:  # it may use every second point, and those alone are not uniform
         uniforms = uniforms[:, :, generator.permutation(uniforms.shape[2])]
-        columns = subjects(model, uniforms, parameters)
+        columns = subjects(model, uniforms, parameters, cell.targets)
     return columns, uniforms[-1]
 
 
+def true_values(columns: Columns, cell: Cell) -> dict[str, Floats]:
+    """Each score's measure on each scramble. A model's own censoring is undone by weighting."""
+    if cell.measure == "c":
+        return c_indices(true_pairs(columns, cell), cell.fixed_horizon)
+    from deltac.simulation.survival.library import population_values  # loads numba
+
+    return population_values(censored(columns, None), cell)
+
+
+def c_indices(counts: PairCounts, horizon: float) -> dict[str, Floats]:
+    pairs, concordant = counts.totals(counts.time <= horizon)
+    with np.errstate(invalid="ignore"):
+        return {name: each / pairs for name, each in concordant.items()}
+
+
 def true_pairs(columns: Columns, cell: Cell) -> PairCounts:
-    """The pairs of the estimand. A model's own censoring is undone by weighting."""
-    auc_at = cell.fixed_horizon if cell.measure == "auc" else None
-    return pairs_of(censored(columns, None), ipcw="event" in columns, auc_at=auc_at)
+    """The pairs of the C index, of which one sum gives its value at every horizon."""
+    return pairs_of(censored(columns, None), cell, ipcw="event" in columns)
 
 
-def pairs_of(seen: Columns, **options: Any) -> PairCounts:
+def pairs_of(seen: Columns, cell: Cell, **options: Any) -> PairCounts:
     from deltac.estimators.survival.by_event import pairs_by_event  # loads numba
 
     if "cause" in seen:
         options["competing"] = seen["cause"] > 1
     if "strata" in seen:
         options["strata"] = np.unique(seen["strata"], return_inverse=True)[1]
-    scores = np.array([seen["x"], seen["y"]])
+    names = scores_of(cell.targets)
+    scores = np.array([seen[name] for name in names])
     time, pairs, concordant = pairs_by_event(
         seen["time"], seen["event"], scores, weights=seen.get("weights"), **options
     )
-    return PairCounts(time, pairs, *concordant)
+    return PairCounts(time, pairs, dict(zip(names, concordant, strict=True)))

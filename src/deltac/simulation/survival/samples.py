@@ -14,9 +14,9 @@ def draw(cell: Cell, truth: Truth, replicates: range) -> Columns:
     model = find(cell.model, MODELS)
     dimensions = len(model.required) + 1  # the last is the law's first
     uniforms = cell.uniforms(replicates, dimensions * cell.n).reshape(-1, dimensions, cell.n)
-    columns, end = subjects(model, uniforms.swapaxes(0, 1), truth["parameters"]), None
-    if cell.censoring != "none":
-        end = truth["censoring_scale"] * censoring_times(
+    columns, end = subjects(model, uniforms.swapaxes(0, 1), truth.parameters, cell.targets), None
+    if truth.censoring_scale is not None:
+        end = truth.censoring_scale * censoring_times(
             find_law(cell.censoring),
             columns,
             lambda k: cell.uniforms(replicates, cell.n, substream=k) if k else uniforms[:, -1],
@@ -42,5 +42,6 @@ def replicate_of(data: Columns, row: int) -> Columns:
 def fresh_subjects(cell: Cell, truth: Truth, generator: np.random.Generator, n: int) -> Columns:
     """New subjects, to whom the law has not been applied, for a method that finds its own truth."""
     model = find(cell.model, MODELS)
-    columns = subjects(model, generator.random((len(model.required), 1, n)), truth["parameters"])
+    uniforms = generator.random((len(model.required), 1, n))
+    columns = subjects(model, uniforms, truth.parameters, cell.targets)
     return {name: column[0] for name, column in censored(columns, None).items()}

@@ -3,24 +3,23 @@
 Arrays are rows × subjects, and a row is a replicate or one set of a population's points.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from deltac.errors import ConfigError
+from deltac.errors import ConfigError, suggestion
 from deltac.estimators.arrays import Floats
 from deltac.simulation.cells import Columns
 from deltac.simulation.models import Function, require
+from deltac.simulation.targets import Target, scores_of
 
 DESIGN_COLUMNS = ("weights", "strata", "cluster", "entry", "cause")
 _TAKEN_NAMES = {"cell", "replicate", "horizon", "rng", "seed"}
 _RULES: dict[str, tuple[str, Callable[[Floats], Any]]] = {
     "time": ("a time of zero or more", lambda time: time.min() >= 0),
-    "x": ("a finite score x", np.isfinite),
-    "y": ("a finite score y", np.isfinite),
     "weights": ("a finite weight of zero or more", lambda w: np.isfinite(w) & (w >= 0)),
     "entry": ("an entry time of zero or more", lambda entry: entry >= 0),
     "event": ("an event of 0 or 1", lambda event: (event == 0) | (event == 1)),
@@ -28,13 +27,27 @@ _RULES: dict[str, tuple[str, Callable[[Floats], Any]]] = {
 }
 
 
-def subjects(model: Function, uniforms: Iterable[Floats], parameters: Mapping[str, Any]) -> Columns:
+def subjects(
+    model: Function,
+    uniforms: Iterable[Floats],
+    parameters: Mapping[str, Any],
+    targets: Sequence[Target],
+) -> Columns:
     """The model's columns, before any censoring."""
     columns = _call(model, dict(zip(model.required, uniforms, strict=False)), parameters, _named)
+    scores = scores_of(targets)
+    for name in scores:
+        if name not in columns or name in _RULES or name in DESIGN_COLUMNS:
+            known = [each for each in columns if each not in (*_RULES, *DESIGN_COLUMNS)]
+            raise ConfigError(
+                f"{model.name} returns no score {name!r}. Name the scores to study in `targets`. "
+                f"{suggestion(name, known)}"
+            )
     if taken := _TAKEN_NAMES & columns.keys():
         raise ConfigError(f"{model.name} must give its column {min(taken)} another name.")
-    for name in _RULES.keys() & columns.keys():
-        words, holds = _RULES[name]
+    rules = _RULES | {name: (f"a finite score {name}", np.isfinite) for name in scores}
+    for name in rules.keys() & columns.keys():
+        words, holds = rules[name]
         fits = columns[name].dtype.kind in "biuf"
         if fits:
             columns[name] = np.ascontiguousarray(columns[name], np.float64)
@@ -77,7 +90,8 @@ def _named(given: Any) -> Mapping[str, Any]:
     if not hasattr(given, "keys"):
         time, x, y = given
         return {"time": time, "x": x, "y": y}
-    return {name: given[name] for name in ("time", "x", "y")} | {k: given[k] for k in given}
+    first = ["time", *(name for name in ("x", "y") if name in given)]
+    return {name: given[name] for name in (*first, *given.keys())}
 
 
 def _call(
@@ -127,7 +141,7 @@ def _one_call(
         columns = {str(k): np.array(v, copy=copy) for k, v in as_columns(given).items()}
     except (TypeError, ValueError, KeyError):
         raise ConfigError(
-            f"{function.name} must return (time, x, y), or a dict with these and other columns."
+            f"{function.name} must return (time, x, y), or a dict of time and other columns."
         ) from None
     for name, column in columns.items():
         require(column.shape == shape, f"{function.name} must give one {name} for each subject.")

@@ -1,113 +1,156 @@
-"""A user's function of one replicate, as a method."""
+"""A user's function of one replicate, or of a whole batch, as a method."""
 
+import inspect
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from deltac.errors import DirectionWarning
-from deltac.simulation.cells import AUTO, Columns
-from deltac.simulation.kinds import Batch, Method
+from deltac.simulation.cells import AUTO, Cell, Columns
+from deltac.simulation.kinds import Batch, Estimates, Method, or_else
 from deltac.simulation.models import Function, find, require
-from deltac.simulation.survival.methods import METHODS
+from deltac.simulation.survival.methods import BUILT_IN_METHODS
+from deltac.simulation.survival.returned import FIELDS, BadReturnError, numbers_of
 from deltac.simulation.survival.samples import replicate_of
+from deltac.simulation.targets import Target, scores_of
 
-NO_PVALUE = "it must return a mapping or an object with a pvalue from 0 to 1"
-_NANOSECONDS = 5000  # a guess, per subject, which sizes the blocks
-_READ = (
-    "pvalue",
-    "delta",
-    "se",
-    "c_x",
-    "c_y",
-    "df",
-    "low",
-    "high",
-    "since",
-    "horizon",
-    "last_event_time",
-)
+_ALWAYS_FILLED = ("horizon", "rng", "seed")
+_FILLED_IF_REQUIRED = ("measure", "threshold")  # with a default, these are options
 
 
 def users_method(reference: str) -> Method:
     function = find(reference, {})
     options = {k: v for k, v in function.defaults.items() if k not in ("horizon", "rng")}
-    return Method(function.name, partial(_analyse, function), options, lambda chosen: _NANOSECONDS)
+    return Method(function.name, partial(_analyse, function), options | {"batch": False})
 
 
-def call_on_each(function: Function, batch: Batch, options: Mapping[str, Any]) -> Columns:
-    """What the function says of each replicate, and NaN for what it does not."""
-    assert function.file is not None
-    cell, rows = batch.cell, len(batch.replicates)
-    measured = {name: np.full(rows, np.nan) for name in _READ} | {"error": np.full(rows, None)}
-    offered = {"horizon": cell.horizon, "seed": cell.stream(), "rng": None}
-    wanted = _wanted(function, [*offered, *batch.data])
-    with function.file.running(), warnings.catch_warnings():
-        warnings.simplefilter("ignore", DirectionWarning)
-        for row, replicate in enumerate(batch.replicates):
-            data, generator = replicate_of(batch.data, row), cell.generator(replicate)
-            np.random.seed(generator.integers(2**32))  # noqa: NPY002 (for code that uses np.random)
-            available = offered | data | {"rng": generator}
-            extras = {name: available[name] for name in wanted} | dict(options)
-            try:
-                result = function.call(*(data[k] for k in ("time", "event", "x", "y")), **extras)
-                values = _numbers(result)
-            except (Exception, SystemExit) as error:
-                measured["error"][row] = function.file.explained(error)
-                continue
-            if "pvalue" not in values or values["pvalue"] < 0 or values["pvalue"] > 1:
-                measured["error"][row] = NO_PVALUE
-                continue
-            for name, value in values.items():
-                measured[name][row] = value
-    return measured
-
-
-def _wanted(function: Function, available: list[str]) -> list[str]:
-    """The arguments, after the first four, that the study fills."""
-    names = [*function.required, *function.defaults]
-    require(len(names) >= 4, f"{function.name} must take (time, event, x, y).")
-    for name in function.required[4:]:
+def served_targets(reference: str, cell: Cell, columns: Collection[str]) -> list[Target]:
+    """Those whose number of scores the function takes. Its other arguments are checked too."""
+    function = find(reference, {})
+    name, arguments = function.name, _arguments(function)
+    require(len(arguments) >= 3, f"{name} must take (time, event, x), or (time, event, x, y).")
+    takes_two = _takes_two_scores(function, cell, columns)
+    for argument in function.required[3 + takes_two :]:
         require(
-            name in available,
-            f"{function.name} needs {name}, which is not a column of the model. "
+            argument in (*columns, *_ALWAYS_FILLED, *_FILLED_IF_REQUIRED),
+            f"{name} needs {argument}, which is not a column of the model. "
             "Give it a default to make it an option.",
         )
-    return [name for name in names[4:] if name in available]
+    needs_two = takes_two and arguments[3] in function.required
+    served = [each for each in cell.targets if (takes_two if each.second else not needs_two)]
+    require(
+        bool(served),
+        f"{name} takes two scores, but no target has two. Write it as {name}(time, event, x)."
+        if needs_two
+        else f"{name} takes one score, but no target is one. Add `targets: [x]`.",
+    )
+    return served
 
 
-def _numbers(result: Any) -> dict[str, float]:
-    if isinstance(result, Mapping):
-        given = {name: result[name] for name in _READ if name in result}
-    else:
-        given = {name: getattr(result, name) for name in _READ if hasattr(result, name)}
-    if "horizon" in given:
-        given["horizon"] = {None: np.inf, AUTO: None}.get(given["horizon"], given["horizon"])
-    return {name: float(value) for name, value in given.items() if value is not None}
+def _arguments(function: Function) -> list[str]:
+    return [*function.required, *function.defaults]
 
 
-def _analyse(function: Function, batch: Batch, **options: Any) -> Columns:
+def _takes_two_scores(function: Function, cell: Cell, columns: Collection[str]) -> bool:
+    """Unless the fourth argument is an option, or is filled by its name."""
+    if len(_arguments(function)) < 4:
+        return False
+    fourth = _arguments(function)[3]
+    if fourth in ("y", *scores_of(cell.targets)):
+        return True
+    is_filled = fourth in (*columns, *_ALWAYS_FILLED, *_FILLED_IF_REQUIRED)
+    return fourth in function.required and not is_filled
+
+
+def _analyse(
+    function: Function, batch: Batch, targets: Sequence[Target], /, **options: Any
+) -> list[Estimates]:
+    return [
+        _completed(call_on(function, batch, target, options), batch, target) for target in targets
+    ]
+
+
+def call_on(
+    function: Function, batch: Batch, target: Target, options: Mapping[str, Any]
+) -> Columns:
+    """What the function says of each replicate, NaN for what it does not, and its `error`."""
+    assert function.file is not None
+    count = len(batch.replicates)
+    found = {name: np.full(count, np.nan) for name in FIELDS}
+    found |= {"failed": np.ones(count, np.bool_), "error": np.full(count, None)}
+    together = options.get("batch", False)
+    waiting = [list(range(count))] if together else [[row] for row in range(count)]
+    with function.file.running(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", DirectionWarning)
+        for rows in waiting:
+            try:
+                result = _call(function, batch.take(rows), target, options)
+                numbers = numbers_of(result, function.name, len(rows))
+            except BadReturnError:
+                raise
+            except (Exception, SystemExit) as error:
+                if len(rows) > 1:  # alone, so that no replicate fails for its company
+                    waiting += [[row] for row in rows]
+                else:
+                    found["error"][rows] = function.file.explained(error)
+                continue
+            for name, values in numbers.items():
+                found.setdefault(name, np.full(count, np.nan))[rows] = values
+    return found
+
+
+def _call(function: Function, some: Batch, target: Target, options: Mapping[str, Any]) -> Any:
+    cell, together = some.cell, options.get("batch", False)
+    generators = [cell.generator(replicate) for replicate in some.replicates]
+    seeds = [generator.integers(2**32) for generator in generators]
+    np.random.seed(seeds[0])  # noqa: NPY002 (for code that uses np.random)
+    data = some.data if together else replicate_of(some.data, 0)
+    offered: dict[str, Any] = {"horizon": cell.horizon, "seed": cell.stream(), **data}
+    offered["rng"] = generators if together else generators[0]
+    offered |= {k: getattr(cell, k) for k in _FILLED_IF_REQUIRED if k in function.required}
+    by_name = _arguments(function)[3 + _takes_two_scores(function, cell, data) :]
+    named = {name: offered[name] for name in by_name if name in offered} | dict(options)
+    if "batch" not in inspect.signature(function.call).parameters:
+        named.pop("batch", None)
+    return function.call(*(data[name] for name in ("time", "event", *target.scores)), **named)
+
+
+def _completed(found: Columns, batch: Batch, target: Target) -> Estimates:
     """With what follows from the function's numbers, where it has not said."""
-    from deltac.estimators.inference import Difference  # loads numba
+    cell, truth = batch.cell, batch.truth
+    own = Estimates(
+        **{name: found.pop(name) for name in (*FIELDS, "failed", "error")}, further=found
+    )
+    if target.second:
+        estimate = or_else(or_else(own.estimate, own.delta), own.c_x - own.c_y)
+        own = own._replace(estimate=estimate, delta=estimate)
+    else:
+        estimate = or_else(own.estimate, own.c_x)
+        own = own._replace(estimate=estimate, c_x=estimate)
+    if (np.isnan(own.low) & (own.se >= 0)).any():
+        low, high = _wald(own, truth.widest_difference if target.second else np.inf)
+        own = own._replace(low=or_else(own.low, low), high=or_else(own.high, high))
+    horizon = own.horizon
+    if cell.horizon == AUTO and np.isnan(horizon).any():
+        (default,) = BUILT_IN_METHODS["ipcw_jackknife"].analyse(batch, [target])
+        horizon = or_else(horizon, default.horizon)
+    horizon = or_else(horizon, cell.fixed_horizon)
+    last = or_else(own.last_event_time, _last_usable_event(batch.data, horizon))
+    return own._replace(horizon=horizon, last_event_time=last)
 
-    measured = call_on_each(function, batch, options)
 
-    def fill(name: str, values: Any) -> None:
-        measured[name] = np.where(np.isnan(measured[name]), values, measured[name])
+def _wald(own: Estimates, widest: float) -> tuple[Any, Any]:
+    from deltac.estimators.inference import Difference  # slow to import
 
-    fill("delta", measured["c_x"] - measured["c_y"])
-    df = np.where(np.isnan(measured["df"]), np.inf, measured["df"])
-    interval = Difference(measured["delta"], measured["se"], df, 1.0).confidence_interval()
-    fill("low", interval.low)
-    fill("high", interval.high)
-    if batch.cell.horizon == AUTO and np.isnan(measured["horizon"]).any():
-        fill("horizon", METHODS["ipcw_jackknife"].analyse(batch)["horizon"])
-    fill("horizon", batch.cell.fixed_horizon)
-    time = np.nan_to_num(batch.data["time"], nan=-1.0)
+    return Difference(own.estimate, own.se, or_else(own.df, np.inf), widest).confidence_interval()
+
+
+def _last_usable_event(data: Columns, horizon: Any) -> Any:
+    time = np.nan_to_num(data["time"], nan=-1.0)
     latest = time.max(axis=1, keepdims=True)
-    outlasted = (time < latest) | ((time == latest) & ~batch.data["event"]).any(1, keepdims=True)
-    usable = batch.data["event"] & outlasted & (time <= measured["horizon"][:, None])
-    fill("last_event_time", time.max(axis=1, where=usable, initial=0))
-    return measured
+    outlasted = (time < latest) | ((time == latest) & ~data["event"]).any(1, keepdims=True)
+    usable = data["event"] & outlasted & (time <= horizon[:, None])
+    return time.max(axis=1, where=usable, initial=0)
