@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 
-from benchmarks import command_line, features, library, validity, workflow
+from benchmarks import command_line, coverage, features, library, risks, validity, workflow
 from deltac import DirectionWarning
 from deltac.output.markup import markdown
 
@@ -15,12 +15,14 @@ PARTS = {
     "auc": library.aucs,
     "workers": library.workers,
     "designs": features.designs,
+    "risks": risks.risks,
     "models": features.models,
     "features": features.features,
     "few_events": validity.few_events,
     "small_strata": validity.small_strata,
     "eras": validity.eras,
     "few_controls": validity.few_controls,
+    "risk_coverage": coverage.risks,
     "cli": command_line.commands,
     "study": workflow.study,
     "sizes": workflow.sizes,

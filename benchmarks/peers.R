@@ -6,6 +6,8 @@ outcome <- Surv(d$time, d$event)
 horizon <- median(d$time)
 risks <- list(matrix(plogis(d$x)), matrix(plogis(d$y)))
 survivals <- lapply(risks, function(risk) 1 - risk)
+times <- seq(0.05, 1, length.out = 20)
+if (arguments[1] == "brier") curves <- lapply(d[c("x", "y")], function(x) 1 - exp(-0.5 * outer(exp(x), times)))
 score <- function(formula, ...) {
   Score(list(d$x, d$y), formula, d, times = horizon, metrics = "auc", null.model = FALSE, ...)
 }
@@ -16,6 +18,9 @@ call <- switch(arguments[1],
   },
   auc = function() score(Surv(time, event) ~ 1),
   cox_auc = function() score(Surv(time, event) ~ age + male, cens.model = "cox"),
+  brier = function() {
+    Score(curves, Surv(time, event) ~ 1, d, times = times, metrics = "brier", summary = "ibs", null.model = FALSE)
+  },
   competing = function() index(risks, Hist(time, status) ~ 1, cause = 1),
   cox = function() index(survivals, Surv(time, event) ~ age + male, cens.model = "cox")
 )

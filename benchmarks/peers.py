@@ -6,15 +6,19 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import dcurves
 import fast_cindex
 import numpy as np
+import pandas as pd
 from lifelines import CoxPHFitter
 from lifelines.utils import concordance_index
 from MLstatkit import Delong_test
+from pycox.evaluation import EvalSurv
 from rocauc_comparison import delong_roc_variance
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.metrics import concordance_index_censored
 from sksurv.util import Surv
+from surpyval.metrics import score_predictions
 from survival import r_api
 
 
@@ -73,6 +77,21 @@ def five_folds(d, models, risks):
         training, test = d[d.index % 5 != fold], d[d.index % 5 == fold]
         for covariates in models.values():
             concordance_index(test.time, -risks(training, test, covariates), test.event)
+
+
+def surpyval_brier(d, survivals, times):
+    outcome = d.time.to_numpy(), 1 - d.event.to_numpy()
+    return partial(score_predictions, *outcome, survivals, times, metrics=("brier", "ibs"))
+
+
+def pycox_antolini(d, survival, times):
+    table, outcome = pd.DataFrame(survival.T, times), (d.time.to_numpy(), d.event.to_numpy())
+    return lambda: EvalSurv(table, *outcome).concordance_td()
+
+
+def dcurves_benefit(d, thresholds):
+    options = {"thresholds": list(thresholds), "time": 1, "time_to_outcome_col": "time"}
+    return partial(dcurves.dca, d, "event", ["x", "y"], **options)
 
 
 def r_seconds(name, frame):

@@ -268,3 +268,14 @@ def test_accuracy_at_a_time_is_weighted_shares_with_paired_differences_and_count
 )
 def test_a_figure_has_only_the_panels_asked_for(options, show, labels):
     assert [axes.get_ylabel() for axes in evaluate(**options).plot(show=show).axes] == labels
+
+
+def test_models_that_treat_the_same_subjects_may_still_differ():
+    risk = np.linspace(0.05, 0.95, 100)
+    data = {"time": np.where(np.arange(100) % 3, 2, 0.5), "event": np.ones(100), "a": risk}
+    options = {"measure": "net_benefit", "threshold": 0.2, "horizon": 1}
+    ev = deltac.evaluate(data | {"b": risk + 1e-6}, "time", "event", ["a", "b"], **options)
+    (benefit,) = ev.contrasts().itertuples()
+    assert (benefit.delta, benefit.se, benefit.df) == approx((0, np.sqrt(0.2 / 0.8) / 100, 2))
+    sensitivity = ev.accuracy(0.2).dropna(subset="reference").iloc[0]
+    assert (sensitivity.estimate, sensitivity.se) == approx((0, 1 / 34))

@@ -9,11 +9,13 @@ import numpy as np
 from deltac.estimators.arguments import renumbered
 from deltac.estimators.arrays import Floats, Number
 from deltac.estimators.inference import Difference, Interval
+from deltac.estimators.sorting import out_of_order
 from deltac.estimators.uncertainty import (
     Contrast,
     Errors,
     Remembered,
     Uncertainty,
+    at_least,
     contrasted,
     limited,
     singles,
@@ -36,9 +38,15 @@ class Fit(NamedTuple):
     trials: Number  # independent ones, which bound a share of 0 or 1
     units: Any = None  # whose each contribution is: a row of the cohort, or a cluster of the whole
     notes: tuple[str, ...] = ()  # why a score has no estimate
+    grains: Floats | None = None  # for each score, what one subject across a threshold would move
 
     def errors(self, contrasts: Sequence[Contrast]) -> list[Uncertainty]:
         found, most_df = self.variances(contrasts), self.most_df
+        if self.grains is not None and self.grains.any():
+            found = [
+                at_least(each, self.grains[list(contrast)].max(axis=0)) if contrast[1:] else each
+                for each, contrast in zip(found, contrasts, strict=True)
+            ]
         if len(most_df) == 1:
             return [limited(each, most_df[0]) for each in found]
         return [
@@ -53,10 +61,7 @@ class Fit(NamedTuple):
 
     def by_unit(self) -> Floats:
         """The contributions in the order of the `units`, which is the same for every fit."""
-        contributions = np.asarray(self.contributions)
-        ordered = np.empty(contributions.shape)
-        ordered[..., renumbered(self.units)] = contributions
-        return ordered
+        return out_of_order(np.asarray(self.contributions)[:, 0], renumbered(self.units))[:, None]
 
     def settled(self) -> "Fit":
         """With the usual errors found together. A few scores then need keep no contributions."""

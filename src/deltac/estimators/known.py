@@ -11,8 +11,10 @@ import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats, Number
 from deltac.estimators.fit import Fit
+from deltac.estimators.jit import summing_kernel
 from deltac.estimators.measure import Measure
 from deltac.estimators.once import once
+from deltac.estimators.sums import row_dot
 from deltac.estimators.uncertainty import Derivatives, Jackknife
 
 _LEAST_LEFT = 0.1  # stands in where a unit's leverage, which may be approximate, leaves nothing
@@ -25,6 +27,7 @@ class Estimate(NamedTuple):
     by_weight: Number  # the derivative in the log of the row's `weight`
     by_size: Number  # and in the log of its `size`
     leverage: Floats  # its share of the denominator
+    grain: Number = 0.0  # about how far it moves if one more subject crosses a threshold
 
     def changed(self, value: Floats, slope: Number) -> "Estimate":
         """A function of this estimate, from its value and its slope."""
@@ -73,7 +76,15 @@ class Known(ABC):
         weight = self.weight * among
         total = weight.sum(axis=1, keepdims=True)
         value, leverage = (weight * chosen).sum(axis=1, keepdims=True) / total, weight / total
-        return Estimate(value, leverage * (chosen - value), 0.0, leverage)
+        return Estimate(
+            value, leverage * (chosen - value), 0.0, leverage, row_dot(leverage, leverage)
+        )
+
+    @once
+    def typical_share(self) -> Floats:
+        """Of the population, that one subject of known status stands for."""
+        weight, _ = self._shares
+        return row_dot(weight, weight) / weight.sum(axis=1)
 
     @abstractmethod
     def by_unit(self, values: Floats) -> Floats:
@@ -103,13 +114,28 @@ class Known(ABC):
                     each = self.mean(np.nan)
                 if each.leverage is not seen:
                     seen, leverage = each.leverage, self.by_unit(each.leverage)
-                    units = (np.abs(leverage) > 0).sum(axis=1)
-                    most_df = np.where(units < 2, np.nan, units - 1)
-                    trials = 1 / np.einsum("rn,rn->r", leverage, leverage)
-                    scale = -1 / np.where(leverage < 1 - 1e-9, 1 - leverage, _LEAST_LEFT)
+                    scale, most_df, trials = _leave_one_out(leverage)
                 moved = self.by_unit(self.influence(each))
                 moved = self.adjusted(np.multiply(moved, scale, out=moved)) if jackknife else moved
-                found.append((each.value[:, 0], moved, most_df, trials))
-        values, contributions, most_df, trials = map(np.array, zip(*found, strict=True))
+                found.append((each.value[:, 0], moved, most_df, trials, each.grain + 0 * trials))
+        values, contributions, most_df, trials, grains = map(np.array, zip(*found, strict=True))
         errors = (Jackknife if jackknife else Derivatives)(contributions)
-        return Fit(measure, None, values, errors, most_df, trials, notes=tuple(notes))
+        return Fit(
+            measure, None, values, errors, most_df, trials, notes=tuple(notes), grains=grains
+        )
+
+
+@summing_kernel
+def _leave_one_out(leverage: Floats) -> tuple[Floats, Floats, Floats]:
+    """From a unit's derivative to the change without it; the most df; and the trials."""
+    rows, n = leverage.shape
+    scale, most_df, trials = np.empty((rows, n)), np.empty(rows), np.empty(rows)
+    for row in range(rows):
+        units, squares = 0, 0.0
+        for k in range(n):
+            own = leverage[row, k]
+            units += abs(own) > 0
+            squares += own * own
+            scale[row, k] = -1 / (1 - own if own < 1 - 1e-9 else _LEAST_LEFT)
+        most_df[row], trials[row] = np.nan if units < 2 else units - 1, 1 / squares
+    return scale, most_df, trials

@@ -72,6 +72,26 @@ def _unpack(
 
 
 @kernel
+def in_order(values: Floats, order: Indices) -> Floats:
+    """Each row by its own row of `order`."""
+    arranged = np.empty(order.shape)
+    for row in range(len(order)):
+        for k in range(order.shape[1]):
+            arranged[row, k] = values[row, order[row, k]]
+    return arranged
+
+
+@kernel
+def out_of_order(arranged: Floats, order: Indices) -> Floats:
+    """Every row as it stood before it was put in this one `order`."""
+    values = np.empty(arranged.shape)
+    for row in range(len(values)):
+        for k in range(len(order)):
+            values[row, order[k]] = arranged[row, k]
+    return values
+
+
+@kernel
 def sort_groups(group: Indices) -> tuple[Indices, Indices]:
     """The stable order of small whole numbers, and the bounds of each one's run."""
     bounds = np.zeros(highest(group) + 2, np.uint32)

@@ -55,6 +55,13 @@ def _limited(variance: Floats, df: Floats, most_df: Floats) -> tuple[Floats, Flo
     return kept, fewer
 
 
+def at_least(uncertainty: Uncertainty, grain: Floats) -> Uncertainty:
+    """Two scores may classify a small sample alike by chance. So their difference has at least the
+    variance, and then the two degrees of freedom, that one subject between them would give it."""
+    variance, df = uncertainty
+    return Uncertainty(np.maximum(variance, grain**2), np.where(variance < grain**2, 2.0, df))
+
+
 class Errors(Protocol):
     """What a variance method gives. It is asked for many contrasts at once, to share their work."""
 

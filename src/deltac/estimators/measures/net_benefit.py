@@ -15,9 +15,10 @@ _ROUNDING = 1e-12  # so that a risk of 1 − 0.8 reaches a threshold of 0.2
 
 def net_benefit(known: Known, risk: Floats | float, threshold: Any) -> Estimate:
     odds = threshold / (1 - threshold)
-    return known.mean(
-        (known.case * (1 + odds) - odds) * np.greater_equal(risk, threshold - _ROUNDING)
-    )
+    treated = np.greater_equal(risk, threshold - _ROUNDING)
+    benefit = known.mean((known.case * (1 + odds) - odds) * treated)
+    # One whose risk is the threshold gains 1 or loses the odds, with a mean square of the odds.
+    return benefit._replace(grain=known.typical_share * np.sqrt(odds))
 
 
 class NetBenefit(StatusMeasure):

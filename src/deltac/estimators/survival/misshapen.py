@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from deltac.errors import BadValueError, InputError, option
 from deltac.estimators.arrays import Codes, Flags, Floats
 from deltac.estimators.curves import Curves
-from deltac.estimators.jit import kernel
+from deltac.estimators.jit import inner_kernel, kernel
 from deltac.estimators.survival.cohort import CENSORED
 
 _BEYOND_CHANCE = math.log(1e6)
@@ -83,23 +83,53 @@ def _some_are_single(time: Floats) -> bool:
 
 def _copies(outcome: NDArray[np.inexact], censored: Flags) -> int:
     """The number that divides the outcomes' counts too often for chance, or 1."""
-    known = ~np.isnan(outcome)
-    events = np.unique(outcome[known & ~censored], return_counts=True)[1]
-    if not len(events):
+    return _common_count(np.sort(outcome[~censored]), np.sort(outcome[censored]))
+
+
+@kernel
+def _common_count(of_events: NDArray[np.inexact], of_censored: NDArray[np.inexact]) -> int:
+    counts = np.empty(len(of_events) + len(of_censored), np.int64)
+    events = _count_runs(of_events, counts)
+    outcomes = events + _count_runs(of_censored, counts[events:])
+    if not events:
         return 1
-    counts = np.append(events, np.unique(outcome[known & censored], return_counts=True)[1])
-    for copies in int(np.gcd.reduce(counts)), int(np.bincount(counts).argmax()):
+    divisor = usual = 0
+    tally = np.zeros(len(counts) + 1, np.int64)
+    for k in range(outcomes):
+        divisor = math.gcd(divisor, counts[k])
+        tally[counts[k]] += 1
+    for count in range(len(tally)):
+        usual = count if tally[count] > tally[usual] else usual
+    for copies in divisor, usual:
         # Matched subjects may share the day of censoring, so the events must repeat as well.
-        if _surprise(counts, copies) > _BEYOND_CHANCE and _surprise(events, copies) > _UNLIKELY:
+        overall, in_events = (
+            _surprise(counts[:outcomes], copies),
+            _surprise(counts[:events], copies),
+        )
+        if overall > _BEYOND_CHANCE and in_events > _UNLIKELY:
             return copies
     return 1
 
 
-def _surprise(counts: NDArray[np.intp], copies: int) -> float:
+@inner_kernel
+def _count_runs(ordered: NDArray[np.inexact], counts: NDArray[np.int64]) -> int:
+    """Write the length of each run of equal values, and tell how many there are."""
+    runs = length = 0
+    for k in range(len(ordered)):
+        length += ordered[k] == ordered[k]  # NaN is no outcome
+        if length and (k + 1 == len(ordered) or ordered[k + 1] != ordered[k]):
+            counts[runs], runs, length = length, runs + 1, 0
+    return runs
+
+
+@inner_kernel
+def _surprise(counts: NDArray[np.int64], copies: int) -> float:
     """Minus the log of Chernoff's bound on the chance of so many multiples of `copies`."""
     # A Poisson count is a multiple most often if its mean is large, or is `copies` itself.
-    chance = max(1 / copies, 1 / math.sqrt(2 * math.pi * copies))
-    share = np.count_nonzero(counts % copies == 0) / len(counts)
+    chance, multiples = max(1 / copies, 1 / math.sqrt(2 * math.pi * copies)), 0
+    for k in range(len(counts)):
+        multiples += counts[k] % copies == 0
+    share = multiples / len(counts)
     if share <= max(chance, _LEAST_SHARE):
         return 0.0
     rest = 0.0 if share == 1 else (1 - share) * math.log((1 - share) / (1 - chance))

@@ -1,10 +1,8 @@
 """Scores as ranks: 0, 1, 2, … within each stratum, with equal ranks for ties."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.jit import inner_kernel, kernel
@@ -57,12 +55,3 @@ def _rank_within(ranks: Indices, by_score: Indices, score: Floats, stratum: Indi
         own = stratum[by_score[k]]
         used[own] += (used[own] == 0) | (score[k] != previous[own])
         ranks[by_score[k]], previous[own] = used[own] - 1, score[k]
-
-
-@kernel
-def in_order(values: NDArray[Any], order: Indices) -> NDArray[Any]:
-    arranged = np.empty(order.shape, values.dtype)
-    for row in range(len(order)):
-        for k in range(order.shape[1]):
-            arranged[row, k] = values[row, order[row, k]]
-    return arranged

@@ -10,6 +10,7 @@ from deltac.estimators.fit import Fit
 from deltac.estimators.known import Estimate, Known
 from deltac.estimators.request import Request, Window
 from deltac.estimators.risks import risks_by
+from deltac.estimators.sorting import in_order
 from deltac.estimators.sums import group_sums
 from deltac.estimators.survival.censoring import SumsByWeight
 from deltac.estimators.survival.controls import controls_of, followed_to, outlasting
@@ -47,7 +48,8 @@ class Statuses(Known):
             for name, score in zip(predictions, prepared.scores_at(self._at), strict=True):
                 if found[name] is None or not isinstance(predictions[name], Curves):
                     found[name] = score
-        return {k: each if each is None else self._line.arranged(each) for k, each in found.items()}
+        order = self._line.order
+        return {k: each if each is None else in_order(each, order) for k, each in found.items()}
 
     def by_unit(self, values: Floats) -> Floats:
         return values if self.unit is None else group_sums(self.unit, values)

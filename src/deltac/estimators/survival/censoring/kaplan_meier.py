@@ -72,9 +72,10 @@ def _derivatives(
     entered_at: Indices,
 ) -> Floats:
     """Of Σ moved_k log inverse_k. A subject is in `at_risk` from their entry to their own place."""
-    derivatives, after = np.empty(weight.shape), np.empty(weight.shape[1])
-    before = np.empty(weight.shape[1])
+    derivatives, late = np.empty(weight.shape), entered_at.size > 0
+    before = np.empty(weight.shape[1] * late)
     for row in range(len(weight)):
+        after = derivatives[row]  # the sum of what is moved later, until each is written over
         for stratum in range(len(strata) - 1):
             start, stop = strata[stratum], strata[stratum + 1]
             total = size = so_far = 0.0
@@ -83,13 +84,14 @@ def _derivatives(
                 after[last] = total
                 total += moved[row, last]
                 size += newcomers[row, last]
+            through_size = total / size
             for k in range(start, stop):
-                failed = status[row, k] != CENSORED
+                failed = np.float64(status[row, k] != CENSORED)
                 left = at_risk[row, k] - weight[row, k] * failed
-                through_left = after[k] / left if after[k] else 0.0
-                before[k] = so_far
+                through_left = after[k] / (left if after[k] else 1.0)
+                if late:
+                    before[k] = so_far
                 so_far += through_left - (after[k] + moved[row, k]) / at_risk[row, k]
-                absent = before[entered_at[row, k]] if entered_at.size else 0.0
-                own = so_far - absent - failed * through_left
-                derivatives[row, k] = weight[row, k] * own + newcomers[row, k] * total / size
+                own = so_far - failed * through_left - (before[entered_at[row, k]] if late else 0.0)
+                derivatives[row, k] = weight[row, k] * own + newcomers[row, k] * through_size
     return derivatives

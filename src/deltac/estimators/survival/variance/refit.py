@@ -12,11 +12,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from deltac.estimators.arrays import Floats
+from deltac.estimators.sorting import in_order
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.censoring import SumsByWeight
 from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.pairs import Pairs
-from deltac.estimators.survival.ranks import in_order
 from deltac.estimators.survival.risk_sets import RiskSets
 from deltac.estimators.survival.timeline import Timeline
 from deltac.estimators.survival.variance.pairwise import HSums
