@@ -204,6 +204,15 @@ def test_a_formula_is_its_terms():
     ]
 
 
+def test_a_formula_takes_any_name():
+    data = D.assign(**{"lambda": D.age, "x.1": D.x, "x 1": D.y, "stage": D.index % 2})
+    ev = compare({"m": "log(lambda) + I(x.1 - `x 1`) + C(stage)"}, data, repeats=1)
+    plain = data.assign(a=np.log(D.age), b=D.x - D.y)
+    expected = compare({"m": ["a", "b", "stage"]}, plain, repeats=1).coefficients
+    assert ev.coefficients.term.tolist() == ["log(lambda)", "I(x.1 - x 1)", "C(stage)=1"]
+    assert ev.coefficients.coefficient.tolist() == approx(expected.coefficient.tolist())
+
+
 def test_a_columns_name_is_never_run(tmp_path):
     name = f"open({str(tmp_path / 'made')!r}, 'w'), + 1"
     data = D.assign(**{name: D.x})
@@ -281,7 +290,8 @@ def test_a_second_cohort_needs_no_weights_and_no_competing_event():
         ({"m": "time ~ age"}, {}, "only the covariates' side"),
         ({"m": "log(x)"}, {}, r"log\(x\) is not a finite number"),
         ({"m": "age + (x"}, {}, "cannot be used"),
-        ({"m": "I(x.__class__)"}, {}, "cannot hold"),
+        ({"m": "I(x.__class__)"}, {}, "has no column"),
+        ({"m": "I((x).__class__)"}, {}, "cannot hold"),
         ({"m": "age + log(time)"}, {}, "has the outcome"),
         ({"m": TERMS}, {"folds": "fold", "cluster": "family"}, "splits a cluster"),
         ({"m": TERMS}, {"folds": "fold", "repeats": 3}, "one split"),

@@ -87,11 +87,11 @@ class _Columns:
             if (
                 self._titles
                 and not self._titles >= set(map(folded, columns))
-                and re.search(r"[+*:(]", text)
+                and re.search(r"[+*:(~]", text)
             ):
-                from deltac.evaluation.modelling.formulas import columns_of
+                from deltac.evaluation.modelling.formulas import ModelFormula
 
-                self.models[name], columns = text, columns_of(text)
+                self.models[name], columns = text, ModelFormula(text).columns
             self._covariates += columns
 
     def _listed(self, text: str) -> list[str]:

@@ -13,7 +13,7 @@ from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.transforms import basis_spline, stateful_transform
 
-from deltac.errors import FitError, InputError, suggestion
+from deltac.errors import DeltacError, FitError, InputError, suggestion
 from deltac.estimators.arguments import MAX_COVARIATES, levels_of
 from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.inputs import shown_value
@@ -35,70 +35,85 @@ FUNCTIONS = [
 ]
 _HARMLESS = (
     *(ast.Constant, ast.BinOp, ast.UnaryOp, ast.Compare, ast.List, ast.Tuple, ast.keyword),
-    *(ast.operator, ast.unaryop, ast.cmpop, ast.Load),
+    *(ast.operator, ast.unaryop, ast.cmpop, ast.Load, ast.Name),
 )
-_QUOTED = re.compile(r"`([^`]*)`")
+_TEXT = r"""'[^']*'|"[^"]*\""""
+_WORD = r"(?<![\w.])[^\W\d][\w.]*+(?!\s*(?:\(|=[^=]))"  # but no function or keyword argument
+_COLUMN = re.compile(rf"{_TEXT}|`(?P<quoted>[^`]*)`|(?P<bare>{_WORD})")
+_GRAMMAR = {"True", "False", "None", "in"}
 
 
-def columns_of(formula: str) -> list[str]:
-    with _explained(formula):
-        parsed = Formula(formula)
-    if not isinstance(parsed, SimpleFormula):
-        raise InputError(f"Give only the covariates' side of {formula!r}, as in 'age + log(bmi)'.")
-    found: list[str] = []
-    for factor in (factor for term in parsed for factor in term.factors):
-        if factor.eval_method.value == "lookup":
-            found.append(factor.expr)
-        elif factor.eval_method.value == "python":
-            quoted = {f"_{k}_": name for k, name in enumerate(_QUOTED.findall(factor.expr))}
-            aliases = iter(quoted)
-            with _explained(formula):
-                tree = ast.parse(_QUOTED.sub(lambda _: next(aliases), factor.expr), mode="eval")  # noqa: B023
-            found += [quoted.get(name, name) for name in _names(tree.body, formula)]
-    if not found:
-        raise InputError(f"The formula {formula!r} names no column.")
-    return list(dict.fromkeys(found))
+class ModelFormula:
+    """formulaic sees each column as _0_, _1_, …, so that any name will do and none is run."""
 
+    def __init__(self, text: str) -> None:
+        self._text, self.columns = text, list[str]()
+        with self.explained():
+            self.parsed: Any = Formula(f"{_COLUMN.sub(self._aliased, text)} + 1")
+            if not isinstance(self.parsed, SimpleFormula):
+                raise InputError(
+                    f"Give only the covariates' side of {text!r}, as in 'age + log(bmi)'."
+                )
+            for factor in (factor for term in self.parsed for factor in term.factors):
+                self._check(ast.parse(factor.expr, mode="eval").body)
+        if not self.columns:
+            raise InputError(f"The formula {text!r} names no column.")
 
-def _names(node: ast.AST, formula: str) -> Iterator[str]:
-    if isinstance(node, ast.Name):
-        yield node.id
-        return
-    children = list(ast.iter_child_nodes(node))
-    if isinstance(node, ast.Call):
-        if (function := ast.unparse(children.pop(0))) not in FUNCTIONS:
-            raise InputError(f"A formula cannot call {function}. {suggestion(function, FUNCTIONS)}")
-    elif not isinstance(node, _HARMLESS):
-        raise InputError(
-            f"A formula cannot hold {ast.unparse(node)}. If that is a column, put it in backticks."
-        )
-    for child in children:
-        yield from _names(child, formula)
+    def alias(self, column: str) -> str:
+        return f"_{self.columns.index(column)}_"
 
+    def spelt_out(self, text: str) -> str:
+        """With the columns' names in place of their aliases."""
+        names = {self.alias(column): column for column in self.columns}
+        return re.sub(r"\b_\d+_\b", lambda alias: names.get(alias[0], alias[0]), text)
 
-@contextmanager
-def _explained(formula: str) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            warnings.simplefilter("error", DataMismatchWarning)
-            yield
-    except (FormulaicError, SyntaxError, ValueError, DataMismatchWarning) as error:
-        cause = str(error).partition("\n")[0]
-        raise FitError(f"The formula {formula!r} cannot be used: {cause}") from None
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                warnings.simplefilter("error", DataMismatchWarning)
+                yield
+        except DeltacError:
+            raise
+        except (FormulaicError, SyntaxError, ValueError, DataMismatchWarning) as error:
+            cause = self.spelt_out(str(error).partition("\n")[0])
+            raise FitError(f"The formula {self._text!r} cannot be used: {cause}") from None
+
+    def _aliased(self, found: re.Match[str]) -> str:
+        column = found["quoted"] or found["bare"]
+        if column is None or found["bare"] in _GRAMMAR:
+            return found[0]
+        if column not in self.columns:
+            self.columns.append(column)
+        return self.alias(column)
+
+    def _check(self, node: ast.AST) -> None:
+        children = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Call):
+            if (function := self.spelt_out(ast.unparse(children.pop(0)))) not in FUNCTIONS:
+                raise InputError(
+                    f"A formula cannot call {function}. {suggestion(function, FUNCTIONS)}"
+                )
+        elif not isinstance(node, _HARMLESS):
+            raise InputError(
+                f"A formula cannot hold {self.spelt_out(ast.unparse(node))}. If that is a column, "
+                "put it in backticks."
+            )
+        for child in children:
+            self._check(child)
 
 
 class FormulaTerms(Terms):
     """Knots, centres and scales are learnt from the rows that a model is fitted to."""
 
     def __init__(self, cohort: Cohort, columns: Sequence[str], formula: str) -> None:
-        self._formula = formula
+        self._formula = ModelFormula(formula)
         super().__init__(cohort, columns)
 
     def _build(self) -> tuple[list[str], Floats]:
         self._table = self._frame({name: each.values for name, each in self.covariates.items()})
-        with _explained(self._formula):
-            formula: Any = Formula(f"{self._formula} + 1")
-            matrix = formula.get_model_matrix(
+        with self._formula.explained():
+            matrix = self._formula.parsed.get_model_matrix(
                 self._table, _ADDED, output="numpy", na_action="ignore"
             )
         self._spec, names = matrix.model_spec, list(matrix.model_spec.column_names)
@@ -108,11 +123,11 @@ class FormulaTerms(Terms):
             )
         self.learnt, self._kept = bool(self._spec.transform_state), list(range(1, len(names)))
         self._kept = [self._kept[k] for k in _independent(self._terms(matrix), names[1:])]
-        names = [re.sub(r"\[T\.(.*?)\]", r"=\1", names[k]) for k in self._kept]
-        return names, self._terms(matrix)
+        names = [re.sub(r"\[T\.(.*?)(\.0)?\]", r"=\1", names[k]) for k in self._kept]
+        return list(map(self._formula.spelt_out, names)), self._terms(matrix)
 
     def learnt_from(self, rows: Flags) -> Floats:
-        with _explained(self._formula):
+        with self._formula.explained():
             afresh = self._spec.update(transform_state={})
             trained = afresh.get_model_matrix(self._table[rows], _ADDED).model_spec
             matrix = trained.get_model_matrix(self._table, _ADDED)
@@ -120,7 +135,7 @@ class FormulaTerms(Terms):
 
     def of(self, other: Cohort) -> Floats:
         table = self._frame({name: self._in_own_codes(name, other) for name in self.covariates})
-        with _explained(self._formula):
+        with self._formula.explained():
             matrix = self._spec.get_model_matrix(table, _ADDED)
         return self._terms(matrix)
 
@@ -132,12 +147,12 @@ class FormulaTerms(Terms):
                 levels = levels_of(own[0], labels)
                 words = [shown_value(labels[code]) for code in levels]
                 columns[name] = pd.Categorical(columns[name], levels).rename_categories(words)
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns).rename(columns=self._formula.alias)
 
     def _terms(self, matrix: Any) -> Floats:
         x = np.ascontiguousarray(np.asarray(matrix, np.float64).T[self._kept])
         if (faults := (~np.isfinite(x)).sum(axis=1)).any():
-            term = self._spec.column_names[self._kept[faults.argmax()]]
+            term = self._formula.spelt_out(self._spec.column_names[self._kept[faults.argmax()]])
             raise InputError(f"{term} is not a finite number in {faults.max():,} rows.")
         return x
 

@@ -37,9 +37,9 @@ class Specification(NamedTuple):
             raise InputError(f"Model {name} must be a list of covariates, a formula, or a learner.")
         if not isinstance(given, str) or given in table.names:
             return cls(name, listed(given, "models"))
-        from deltac.evaluation.modelling.formulas import columns_of  # formulaic is slow to import
+        from deltac.evaluation.modelling.formulas import ModelFormula  # slow to import
 
-        return cls(name, columns_of(given), given)
+        return cls(name, ModelFormula(given).columns, given)
 
     def check(self, roles: Roles) -> None:
         if outcomes := {roles.time, roles.event, roles.end} & set(self.covariates):
