@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 
-from benchmarks import command_line, coverage, features, library, risks, validity, workflow
+from benchmarks import command_line, coverage, features, forests, library, risks, validity, workflow
 from deltac import DirectionWarning
 from deltac.output.markup import markdown
 
@@ -23,6 +23,7 @@ PARTS = {
     "eras": validity.eras,
     "few_controls": validity.few_controls,
     "risk_coverage": coverage.risks,
+    "forests": forests.forests,
     "cli": command_line.commands,
     "study": workflow.study,
     "sizes": workflow.sizes,

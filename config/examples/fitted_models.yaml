@@ -5,7 +5,7 @@ replicates: 1000
 horizon: auto
 
 scenarios:
-  noise_markers:
+  noise_markers: &noise_markers
     model: markers.py:markers
     censoring: &two_levels {exponential: [40, 70]}
     n: [300]
@@ -16,7 +16,7 @@ scenarios:
           added: &noise [m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, m15]
       - in_sample: {name: in_sample, base: *base, added: *noise}
 
-  real_marker:
+  real_marker: &real_marker
     model: markers.py:markers
     parameters: {beta: 0.5}
     censoring: *two_levels
@@ -24,3 +24,6 @@ scenarios:
     methods:
       - cross_validated: {name: cross_validated, base: *base, added: [m1]}
       - in_sample: {name: in_sample, base: *base, added: [m1]}
+
+  noise_markers_brier: {<<: *noise_markers, measure: brier}
+  real_marker_brier: {<<: *real_marker, measure: brier}
