@@ -25,5 +25,5 @@ scenarios:
       - cross_validated: {name: cross_validated, base: *base, added: [m1]}
       - in_sample: {name: in_sample, base: *base, added: [m1]}
 
-  noise_markers_brier: {<<: *noise_markers, measure: brier}
-  real_marker_brier: {<<: *real_marker, measure: brier}
+  noise_markers_brier: {<<: *noise_markers, measure: brier, horizon: 0.5}
+  real_marker_brier: {<<: *real_marker, measure: brier, horizon: 0.5}
