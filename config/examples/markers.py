@@ -14,4 +14,5 @@ def markers(
     columns |= {f"m{k}": ndtri(u) for k, u in enumerate(uniforms, 1)}
     usual = 0.5 * (columns["a"] + columns["b"] + columns["c"])
     whole = usual + beta * columns["m1"]
-    return {"time": -np.log(u_time) * np.exp(-whole), "x": whole, "y": usual, **columns}
+    x, y = -np.expm1(-0.5 * np.exp([whole, usual]))  # risks by time 0.5
+    return {"time": -np.log(u_time) * np.exp(-whole), "x": x, "y": y, **columns}
