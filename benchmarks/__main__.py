@@ -4,7 +4,17 @@ import os
 import sys
 import warnings
 
-from benchmarks import command_line, coverage, features, forests, library, risks, validity, workflow
+from benchmarks import (
+    command_line,
+    coverage,
+    designs,
+    features,
+    forests,
+    library,
+    risks,
+    validity,
+    workflow,
+)
 from deltac import DirectionWarning
 from deltac.output.markup import markdown
 
@@ -14,9 +24,9 @@ PARTS = {
     "one_score": library.one_score,
     "auc": library.aucs,
     "workers": library.workers,
-    "designs": features.designs,
+    "designs": designs.designs,
     "risks": risks.risks,
-    "models": features.models,
+    "models": designs.models,
     "features": features.features,
     "few_events": validity.few_events,
     "small_strata": validity.small_strata,

@@ -8,6 +8,7 @@ from deltac.output.markup import Table
 
 OUTCOME = "compare d.csv --time time --event event"
 SCORES = f"{OUTCOME} --scores x y"
+RISKS = f"{OUTCOME} --scores p q --horizon 1 --measure all --threshold 0.3"
 COMMANDS = {
     "compare": SCORES,
     "with --plot": f"{SCORES} --plot a.png",
@@ -18,6 +19,8 @@ COMMANDS = {
     "with --method ipcw_perturbation": f"{SCORES} --method ipcw_perturbation",
     "with --method harrell_bootstrap": f"{SCORES} --method harrell_bootstrap",
     "with two --model": f"{OUTCOME} --model a=age,male --model b=age,male,x",
+    "with --measure all": RISKS,
+    "with --measure all and --plot": f"{RISKS} --plot a.png",
     "auc, with --cutoffs": "auc d.csv --truth event --scores x y --cluster family --cutoffs 0",
 }
 
@@ -33,5 +36,7 @@ def commands():
                 row.append(shown(min(runs)[0]))
                 row += [f"{runs[-1][1]:,.0f} MB"] * (n == 10**6)
     help_time = min(program("deltac", "--help")[0] for _ in range(5))
-    caption = f"On a CSV file of eleven columns, with both cores. --help takes {shown(help_time)}."
+    caption = (
+        f"On a CSV file of thirteen columns, with both cores. --help takes {shown(help_time)}."
+    )
     return Table(caption, ["Command", "n = 1,000", "n = 1,000,000", "Peak memory there"], rows)

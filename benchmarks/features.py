@@ -1,71 +1,41 @@
-"""Designs, fitted models and the other features of an `Evaluation`, beside peers and at scale."""
+"""Each feature of an `Evaluation`, on a small cohort and a large one."""
 
 from functools import partial
 
 import numpy as np
 
 import deltac
-from benchmarks import peers
-from benchmarks.timing import designed, program, ratio, seconds, shown
+from benchmarks.timing import designed, program, seconds, shown
 from deltac.output.markup import Table
 
 SAMPLED = {"weights": "weight", "strata": "centre", "cluster": "family"}
 COMPETING = {"event": "status", "competing": 2}
 COX = {"censoring_covariates": ["age", "male"]}
+TIMES = np.linspace(0.05, 1, 20)
 MODELS = {"a": [f"z{k}" for k in range(10)], "b": [f"z{k}" for k in range(1, 11)]}
-
-
-def _arrays(d, event="event", **design):
-    """`compare` on the peer's input, with its p-value."""
-    columns = {
-        key: d[name].to_numpy() if key in SAMPLED or key in COX else name
-        for key, name in design.items()
-    }
-    arrays = [d[name].to_numpy() for name in ("time", event, "x", "y")]
-    return lambda: deltac.compare(*arrays, **columns).pvalue
-
-
-def designs():
-    for design in SAMPLED, COMPETING, COX, {"measure": "auc"}:  # compiles
-        _arrays(designed(1000), **design)()
-    rows = []
-    for name, n, design, peer, r_name in [
-        ("Weights, strata and clusters", 10**4, SAMPLED, "survival", None),
-        ("Weights, strata and clusters", 10**6, SAMPLED, "survival", None),
-        ("AUC at a time", 10**5, {"measure": "auc"}, "riskRegression::Score", "auc"),
-        ("Competing risks", 10**4, COMPETING, "pec::cindex, with no error", "competing"),
-        ("Cox censoring", 10**4, COX, "pec::cindex, with no error", "cox"),
-        ("Cox censoring, AUC", 10**4, COX | {"measure": "auc"}, "riskRegression::Score", "cox_auc"),
-    ]:
-        d = designed(n)
-        horizon = {"horizon": d.time.median()} if r_name else {}
-        ours = seconds([_arrays(d, **design, **horizon)])
-        theirs = peers.r_seconds(r_name, d) if r_name else seconds([peers.survival_design(d)])
-        rows.append([name, peer, f"{n:,}", shown(ours), shown(theirs), ratio(theirs, ours)])
-    return Table(
-        "Two scores, with errors.", ["Work", "Peer", "n", "deltac", "Peer's time", "Lead"], rows, 2
-    )
-
-
-def models():
-    deltac.compare_models(designed(300), "time", "event", MODELS)  # compiles
-    rows = []
-    for n in 1000, 10**5:
-        d = designed(n)
-        compare = partial(deltac.compare_models, d, "time", "event", MODELS, progress=False)
-        once = seconds([lambda: compare(repeats=1).contrasts()])  # noqa: B023
-        default, splits = seconds([lambda: compare().contrasts()]), compare().splits.split.nunique()  # noqa: B023
-        theirs = [
-            seconds([partial(peers.five_folds, d, MODELS, fit)]) for fit in peers.COX.values()
-        ]
-        rows.append([f"{n:,}", *map(shown, [once, *theirs]), ratio(min(theirs), once)])
-        rows[-1].append(f"{shown(default)} for {splits} splits")
-    header = ["n", "deltac", *peers.COX, "Lead", "deltac's default"]
-    return Table("One five-fold split of two Cox models with ten covariates.", header, rows)
 
 
 def _evaluate(d, scores=("x", "y"), **options):
     return deltac.evaluate(d, "time", scores=scores, **options)
+
+
+def _risks(d, measure="brier", **options):
+    return _evaluate(d, ["p", "q"], measure=measure, horizon=1, **options)
+
+
+def _curves(d, **options):
+    survival = np.exp(np.outer(-0.5 * np.exp(d.x), TIMES))
+    return _evaluate(d, {"x": deltac.Curves(TIMES, survival=survival)}, **options)
+
+
+def _imputed(d):
+    row = np.arange(len(d))
+    stack = d[["time", "event", "x"]].iloc[row // 5].reset_index(drop=True)
+    return stack.assign(y=d.y, copy=row % 5)
+
+
+def _models(d, models, **options):
+    return deltac.compare_models(d, "time", models=models, progress=False, **options).contrasts()
 
 
 def _diagnose(d):
@@ -90,9 +60,23 @@ FEATURES = {
     "Cox, competing, weights, n/10 strata, clusters": lambda d: _evaluate(
         d, **COX, **COMPETING, **SAMPLED | {"strata": "set"}
     ).contrasts(),
-    "Two Cox models, five splits": lambda d: deltac.compare_models(
-        d, "time", "event", MODELS, repeats=5, progress=False
+    "Every measure, printed": lambda d: repr(_risks(d, measure="all", threshold=0.3)),
+    "Every measure, in ten subgroups": lambda d: _risks(d, measure="all", by="centre").report(),
+    "Calibration curves": lambda d: _risks(d).calibration(),
+    "Decision curves": lambda d: _risks(d).decision_curve(),
+    "ROC curves at a time": lambda d: _risks(d).roc(),
+    "Curves at 20 times: Antolini's C": lambda d: _curves(d, horizon=1).estimates,
+    "Curves at 20 times: integrated Brier": lambda d: _curves(
+        d, measure="brier", horizon=TIMES
+    ).integrated(),
+    "Five imputations, of n/5 rows each": lambda d: _evaluate(
+        _imputed(d), imputation="copy"
     ).contrasts(),
+    "Two Cox models, by default": lambda d: _models(d, MODELS),
+    "A useless Cox model beside a good one": lambda d: _models(d, {"a": ["z9"], "b": ["z9", "x"]}),
+    "A spline, with competing risks": lambda d: _models(
+        d, {"a": "age", "b": "age + cr(x, df=3)"}, measure="brier", horizon=1, **COMPETING
+    ),
     "Diagnostic AUCs and a cut-off": lambda d: _diagnose(d).accuracy(0),
     "ROC coordinates": lambda d: _diagnose(d).roc(),
 }

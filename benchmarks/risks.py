@@ -5,10 +5,10 @@ import pandas as pd
 
 import deltac
 from benchmarks import peers
+from benchmarks.features import TIMES
 from benchmarks.timing import designed, ratio, seconds, shown
 from deltac.output.markup import Table
 
-TIMES = np.linspace(0.05, 1, 20)
 THRESHOLDS = np.arange(1, 100) / 100
 
 

@@ -41,6 +41,7 @@ def designed(n, strata=10):
     d["event"], d["weight"] = (d.status == 1) * 1, rng.uniform(0.5, 4, n)
     d["centre"], d["family"] = rng.integers(strata, size=n), rng.integers(n // 3, size=n)
     d["entry"] = d.time * rng.random(n) * (rng.random(n) < 0.3)
+    d[["p", "q"]] = -np.expm1(-0.5 * np.exp(d[["x", "y"]]))  # risks by time 1
     return d
 
 
