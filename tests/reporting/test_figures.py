@@ -55,6 +55,14 @@ def test_power_leaves_out_the_wrong_direction_which_is_drawn_apart():
     assert panel.get_ylim()[0] < 0.1 and panel.get_ylim()[1] > 39.5 + 2 * 0.395
 
 
+def test_a_panel_with_no_test_says_so_and_power_ends_at_100():
+    certain = {"power_pct": 100.0, "power_pct_mcse": 0.0, "wrong_direction_pct": 0.0}
+    changes = [each | {"method": method} for each in (certain, LONE) for method in "ab"]
+    tested, lone = drawn(results(*changes), quantities.rejections).axes
+    assert [text.get_text() for text in (*tested.texts, *lone.texts)] == ["no result"]
+    assert lone.texts and 100 < tested.get_ylim()[1] < 101
+
+
 def test_failures_show_beside_the_numbers_that_are_left():
     lucky = {"method": "lucky", "failed": 920, "power_pct": 100.0}
     figure = drawn(results({}, lucky), quantities.rejections)

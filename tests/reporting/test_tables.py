@@ -7,6 +7,7 @@ import pytest
 from deltac.han2017.tables import paper_table
 from deltac.rendering import write_tables
 from deltac.reporting.tables import overview, performance_table
+from deltac.simulation.targets import Target
 from tests.reporting.made_up import CLUSTERED, FAILED, LONE, NULL, ONLY_PVALUE, results, summary
 
 
@@ -109,7 +110,8 @@ def test_the_overview_gives_ranges_and_counts():
 
 
 def test_a_lone_score_has_its_true_value_bias_and_coverage():
-    table = performance_table(results(LONE, LONE | {"target": "risk", "truth": 0.6}))
+    lone = LONE | {"asked": {"targets": (Target("x"), Target("risk"))}}
+    table = performance_table(results(lone, lone | {"target": "risk", "truth": 0.6}))
     first, second = lines(table)
     assert (first["Estimate"], first["Bias"], first["Coverage, %"]) == (
         "0.711",
@@ -117,7 +119,7 @@ def test_a_lone_score_has_its_true_value_bias_and_coverage():
         "94.3 (0.9)",
     )
     assert (second["Target"], second["True value"]) == ("risk", "0.600")
-    assert "the C index of score X or score risk over all time" in table.caption
+    assert "the C index of score x or score risk over all time" in table.caption
 
 
 def test_text_stays_text_in_csv(tmp_path):

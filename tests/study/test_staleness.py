@@ -113,6 +113,14 @@ def test_a_slow_method_uses_every_core_in_short_blocks(cores, replicates, sizes)
     assert len(cut) % cores == 0 and max(len(block.datasets) for block in cut) <= 180
 
 
+def test_short_blocks_come_in_whole_rounds_only_where_nothing_else_can_fill_a_core():
+    def count(seconds, is_alone):
+        return len(blocks.plan(planned(), [], 2, lambda keys: seconds / 120, is_alone))
+
+    assert [count(20, is_alone) for is_alone in (True, False)] == [4, 3]
+    assert [count(1200, is_alone) for is_alone in (True, False)] == [8, 8]
+
+
 def test_finished_blocks_are_kept_whatever_is_added_and_however_many_cores_there_are():
     before = plan(planned(replicates=500))
     finished = before[::2]

@@ -97,8 +97,9 @@ def blocks_of(name):
     scenario = by_wildcard[name]
     stored = blocks.stored_in(results / "replicates" / scenario.folder)
     cores = workflow.resource_settings.nodes or workflow.resource_settings.cores or 1
+    seconds, is_alone = partial(measured_seconds, scenario), len(study.scenarios) == 1
     with short_errors():
-        planned = blocks.plan(scenario, stored, cores, partial(measured_seconds, scenario))
+        planned = blocks.plan(scenario, stored, cores, seconds, is_alone)
     return [f"results/replicates/{scenario.folder}/{block.name}.parquet" for block in planned]
 
 

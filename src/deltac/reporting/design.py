@@ -8,7 +8,7 @@ from deltac.reporting import words
 from deltac.reporting.words import known
 from deltac.simulation import engine
 from deltac.simulation.cells import Cell, wanted_value
-from deltac.simulation.targets import Target
+from deltac.simulation.targets import Target, scores_of
 
 Row = Mapping[Any, Any]
 MODEL, LAW, LEVEL, SIZE, HORIZON = "model", "censoring", "censoring_pct", "n", "horizon"
@@ -52,7 +52,7 @@ def design_of(row: Row) -> dict[str, Setting]:
         for name, value in (cell.censoring_options or {}).items():
             design[f"option_{name}"] = _given(words.name(name, cell.censoring), value)
         design |= {LEVEL: _level(row, cell), **_how_read(row, cell)}
-    return design | {TARGET: _given("Target", target_name(Target.parse(row[TARGET])), "target {}")}
+    return design | {TARGET: _given("Target", " − ".join(_score_names(row)), "target {}")}
 
 
 def _given(heading: str, value: float | str, phrase: str = "") -> Setting:
@@ -113,12 +113,11 @@ def _measure(row: Row) -> str:
     return row["measure_label"] + threshold
 
 
-def _score_name(score: str) -> str:
-    return score.upper() if score in ("x", "y") else score
-
-
-def target_name(target: Target) -> str:
-    return " − ".join(map(_score_name, target.scores))
+def _score_names(row: Row) -> list[str]:
+    """The paper's X and Y, unless the scenario studies other scores too."""
+    studied = scores_of(Cell.from_json(json.loads(row["settings"])["cell"]).targets)
+    scores = Target.parse(row[TARGET]).scores
+    return [score.upper() if {*studied, *scores} <= {"x", "y"} else score for score in scores]
 
 
 def span_of(row: Row) -> str:
@@ -140,5 +139,5 @@ def span_of(row: Row) -> str:
 def subject_of(row: Row) -> str:
     """Whose measure the row is about."""
     noun = "test" if is_clustered(row) else "score"
-    first, *second = (f"{noun} {_score_name(each)}" for each in Target.parse(row[TARGET]).scores)
+    first, *second = (f"{noun} {name}" for name in _score_names(row))
     return f"{first} less {second[0]}" if second else first

@@ -64,13 +64,17 @@ def plan(
     files: Iterable[Path],
     cores: int,
     seconds_a_dataset: Callable[[Sequence[str]], float],
+    is_alone: bool = True,
 ) -> list[Block]:
-    """`seconds_a_dataset` is asked only about groups of keys with work left to do."""
+    """`seconds_a_dataset` is asked only about groups of keys with work left to do.
+
+    Unless the scenario `is_alone` in its study, the others' jobs can fill an idle core.
+    """
     stored = [Block.named(file.name) for file in files]
     stored.sort(key=lambda block: (block.datasets.start, -block.datasets.stop))
     blocks = []
     for keys in _groups(scenario, {block.keys for block in stored}):
-        cut = partial(_cut, scenario, keys, cores, seconds_a_dataset)
+        cut = partial(_cut, scenario, keys, cores, seconds_a_dataset, is_alone)
         done = 0
         for block in stored:
             fits = done <= block.datasets.start and block.datasets.stop <= scenario.datasets
@@ -99,6 +103,7 @@ def _cut(
     keys: tuple[str, ...],
     cores: int,
     seconds_a_dataset: Callable[[Sequence[str]], float],
+    is_alone: bool,
     datasets: range,
 ) -> list[Block]:
     if not datasets:
@@ -107,7 +112,8 @@ def _cut(
     rows = len(datasets) * sum(len(scenario.by_key[key].targets) for key in keys)
     to_share = min(seconds / _SHORTEST_SECONDS, _BLOCKS_A_CORE * cores)
     count = math.ceil(max(to_share, seconds / _LONGEST_SECONDS, rows / _MOST_ROWS))
-    if count > cores:  # so that no core idles in the last round
+    are_long = count > _BLOCKS_A_CORE * cores
+    if count > cores and (is_alone or are_long):  # so that no core idles in the last round
         count = cores * math.ceil(count / cores)
     count = min(count, len(datasets))
     edges = [datasets.start + len(datasets) * k // count for k in range(count + 1)]

@@ -24,6 +24,7 @@ _MOST_COLUMNS, _MOST_CASES, _MOST_NAMED_CASES = 4, 12, 6
 _NOTABLE_WRONG_PCT = 1.0
 _AXES = {"% censored": "Subjects censored, %", "n": "Sample size", "clusters": "Number of clusters"}
 _WRONG: Style = {"linestyle": ":", "marker": "1"}
+_EMPTY: Style = {"ha": "center", "va": "center", "size": 7, "color": "0.45"}
 _HOLLOW: Style = {"linestyle": "", "markerfacecolor": "white", "markeredgewidth": 0.7, "zorder": 3}
 
 
@@ -74,9 +75,14 @@ def trellis(figure: Figure, results: Results, shown: Sequence[Quantity]) -> None
                 panel.sharey(block[0, 0])
                 panel.tick_params(labelleft=number % columns == 0)
             stretched = quantity.prepare(panel, rows)
-            key |= _draw(panel, rows[layout.panel == name], quantity, layout, rows)
+            own = rows[layout.panel == name]
+            key |= _draw(panel, own, quantity, layout, rows)
+            if having(own, quantity.column).empty:
+                panel.text(0.5, 0.5, "no result", transform=panel.transAxes, **_EMPTY)
             if each_has > 1 or quantity is shown[0]:
                 page.set_title(panel, name, columns)
+        if quantity.column != "bias" and not stretched:
+            _keep_to_percentages(block[0, 0])
         if each_has == 1:
             block[0, 0].set_ylabel(page.wrapped(quantity.label, 8 / height), size=7)
         else:
@@ -91,6 +97,13 @@ def trellis(figure: Figure, results: Results, shown: Sequence[Quantity]) -> None
     notes += [without_direction(rows) if shown[0].column == "rate" else "", layout.note, page.BARS]
     notes.append(page.left_out_note(len(titles), len(layout.panel.cat.categories)))
     page.annotate_scenario(figure, results, title, key, notes)
+
+
+def _keep_to_percentages(panel: Axes) -> None:
+    """With just room for a marker at 0 or 100."""
+    low, high = panel.get_ylim()
+    room = 0.05 * (min(high, 100) - max(low, 0))
+    panel.set_ylim(max(low, -room), min(high, 100 + room))
 
 
 def _label_x(axes: np.ndarray, in_last_row: int, layout: Layout) -> None:
