@@ -104,7 +104,9 @@ def call_on(
 
 def _call(function: Function, some: Batch, target: Target, options: Mapping[str, Any]) -> Any:
     cell, together = some.cell, options.get("batch", False)
-    generators = [cell.generator(replicate) for replicate in some.replicates]
+    # A generator takes longer to make than a quick method takes for a replicate.
+    drawing = some.replicates if "rng" in _arguments(function) else some.replicates[:1]
+    generators = [cell.generator(replicate) for replicate in drawing]
     seeds = [generator.integers(2**32) for generator in generators]
     np.random.seed(seeds[0])  # noqa: NPY002 (for code that uses np.random)
     data = some.data if together else replicate_of(some.data, 0)
