@@ -1,11 +1,14 @@
 """A key changes with all that a user's function depends on, and blocks cover each dataset once."""
 
+import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from deltac.study import blocks
-from tests.study.running import planned, save
+from deltac.study.truths import read_truths, write_truths
+from tests.study.running import planned, run, save
 
 FUNCTIONS = {
     "model": "def f(u, x, y):\n    USE\n    return u, x, y",
@@ -133,3 +136,36 @@ def test_finished_blocks_are_kept_whatever_is_added_and_however_many_cores_there
     fewer = planned(replicates=123)
     assert_covers(fewer, plan(fewer, before))
     assert set(plan(planned(n=31), before)).isdisjoint(before)
+
+
+Z_TEST = """
+import os
+from scipy.special import ndtr
+def f(time, event, x, y):
+    with open("calls.txt", "a") as calls:
+        print(os.getpid(), file=calls)
+    z = (np.mean(time, axis=1) - 0.8) * time.shape[1] ** 0.5
+    return {"pvalue": 2 * ndtr(-abs(z))}
+"""
+
+
+def test_the_search_for_a_size_shares_its_cores_and_resumes():
+    """The times are standard exponentials, so a shift of 0.2 needs about (2.8 / 0.2)² subjects."""
+    save("m.py", Z_TEST)
+    settings = {"parameters": {"tau": 1.5}, "censoring": {}, "n": {"power": 0.8}}
+    settings["methods"] = [{"m.py:f": {"batch": True}}]
+    scenario, truths, calls = planned(**settings), "results/truths/a.json", Path("calls.txt")
+
+    def solved(cores):
+        calls.write_text("")
+        write_truths(scenario, truths, cores)
+        return read_truths(scenario, truths)[0][0].n, calls.read_text().split()
+
+    n, processes = solved(cores=2)
+    assert n == pytest.approx(196, abs=12)
+    assert len(set(processes)) > 1 or sys.platform != "linux"
+    parts = sorted(Path("results/timings/a").iterdir())
+    for part in parts[:5]:
+        part.unlink()
+    assert solved(cores=1) == (n, [str(os.getpid())] * 5)
+    assert run(**settings).summary.n[0] == n and not any(part.exists() for part in parts)

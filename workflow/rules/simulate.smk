@@ -9,8 +9,9 @@ rule truths:
     log:
         "results/logs/truths/{scenario}.log",
     priority: 1000  # a scenario that cannot run fails before the others have replaced anything
+    threads: lambda wildcards: 8 if scenario_of(wildcards).solves_n_with_users_method else 1
     resources:
-        mem_mb=1000,
+        mem_mb=lambda wildcards, threads: 1000 * threads,
         runtime=lambda wildcards: 1440 if scenario_of(wildcards).solves_n else 120,
     params:
         key=data_key,

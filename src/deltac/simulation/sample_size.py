@@ -1,21 +1,23 @@
 """Find by simulation the sample size at which a method has a wanted power."""
 
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
 from deltac.errors import ConfigError
 from deltac.simulation import engine
-from deltac.simulation.cells import MAX_N, MAX_REPLICATES, SMALLEST_N, Cell, Truth
+from deltac.simulation.cells import MAX_N, MAX_REPLICATES, SMALLEST_N, Cell, Columns, Truth
 from deltac.simulation.kinds import Analysis
 from deltac.simulation.nulls import leads, null_holds
 
 _SEARCH_REPLICATES, _CURVE_REPLICATES = 400, 2000
 _FITTED, _ONLY_SHOWN = (0.6, 0.8, 1.0, 1.25, 1.55), (0.25, 2.0)  # multiples of the rough size
 _NORMAL = NormalDist()
+Run = Callable[[Cell, Truth, range, Sequence[Analysis]], list[Columns]]
 
 
-def solve_size(cell: Cell, truth: Truth, analysis: Analysis) -> Truth:
+def solve_size(cell: Cell, truth: Truth, analysis: Analysis, run: Run = engine.run) -> Truth:
     """With the size, its Monte Carlo error and the power curve. A failed replicate rejects nothing.
 
     The probit of the power is close to a line in √n, so a line through five sizes near a rough
@@ -23,10 +25,10 @@ def solve_size(cell: Cell, truth: Truth, analysis: Analysis) -> Truth:
     """
     assert cell.target_power is not None
     target = _NORMAL.inv_cdf(cell.target_power)
-    rough = _rough_size(cell, truth, analysis, target)
+    rough = _rough_size(cell, truth, analysis, target, run)
     sizes = {multiple: _possible(multiple * rough) for multiple in (*_FITTED, *_ONLY_SHOWN)}
     curve = {
-        n: _power(cell._replace(n=n), truth, analysis, _CURVE_REPLICATES)
+        n: _power(cell._replace(n=n), truth, analysis, _CURVE_REPLICATES, run)
         for n in sorted(set(sizes.values()))
     }
     fitted = sorted({sizes[multiple] for multiple in _FITTED})
@@ -40,11 +42,11 @@ def solve_size(cell: Cell, truth: Truth, analysis: Analysis) -> Truth:
     return truth._replace(solved_size=solved)
 
 
-def _power(cell: Cell, truth: Truth, analysis: Analysis, replicates: int) -> float:
+def _power(cell: Cell, truth: Truth, analysis: Analysis, replicates: int, run: Run) -> float:
     """On replicates that no study reaches, so that the study's own check the answer."""
     numbers = range(MAX_REPLICATES, MAX_REPLICATES + replicates)
     target = next((each for each in analysis.targets if len(each.scores) == 2), analysis.targets[0])
-    (found,) = engine.run(cell, truth, numbers, [analysis._replace(targets=[target])])
+    (found,) = run(cell, truth, numbers, [analysis._replace(targets=[target])])
     succeeded = ~found["failed"]
     if all(found["error"]):
         raise _unreachable(cell, analysis, f"it always fails. {found['error'][0].rstrip('.')}")
@@ -59,11 +61,11 @@ def _power(cell: Cell, truth: Truth, analysis: Analysis, replicates: int) -> flo
     return float(np.mean(succeeded & (found["pvalue"] < 0.05) & ~wrong))
 
 
-def _rough_size(cell: Cell, truth: Truth, analysis: Analysis, target: float) -> int:
+def _rough_size(cell: Cell, truth: Truth, analysis: Analysis, target: float, run: Run) -> int:
     """Step as if the test's statistic were normal, with a mean that grows as √n."""
     n, critical = 200, _NORMAL.inv_cdf(0.975)
     for _ in range(12):
-        power = _power(cell._replace(n=n), truth, analysis, _SEARCH_REPLICATES)
+        power = _power(cell._replace(n=n), truth, analysis, _SEARCH_REPLICATES, run)
         mean = max(critical + _probit(power, _SEARCH_REPLICATES), 1e-9)
         factor = min(max(((critical + target) / mean) ** 2, 1 / 4), 4)
         if 0.8 < factor < 1.25:

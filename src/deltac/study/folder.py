@@ -104,11 +104,11 @@ def _figures_of(results: Path, name: str) -> Iterator[Path]:
 
 
 def _work_of(results: Path, folder: str) -> Iterator[Path]:
-    """A scenario's blocks and timings, and their logs."""
+    """A scenario's blocks, timings and parts of a search, and their logs."""
     yield from old_formats.blocks_in(results / "replicates" / folder)
     for kind in "replicates", "timings", "logs/replicates", "logs/timings":
         for path in (results / kind / folder).glob("*"):
-            if re.fullmatch(rf"{blocks.NAME}|[0-9a-f]{{8}}", path.stem):
+            if re.fullmatch(rf"{blocks.NAME}|[0-9a-f]{{8}}|[0-9a-f]{{16}}", path.stem):
                 yield path
     yield from (results / "replicates" / folder).glob(f"{UNFINISHED}*")
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from deltac.errors import ConfigError, DeltacError
 from deltac.fingerprint import digest, file_digest
 from deltac.simulation import engine
-from deltac.simulation.cells import Cell
+from deltac.simulation.cells import Cell, is_users
 from deltac.simulation.kinds import Analysis, Kind
 from deltac.simulation.targets import Target
 
@@ -62,6 +62,10 @@ class Scenario:
     @property
     def solves_n(self) -> bool:
         return any(cell.target_power for cell in self.cells)
+
+    @property
+    def solves_n_with_users_method(self) -> bool:
+        return self.solves_n and is_users(self.analyses[0].method)
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -1,6 +1,7 @@
 """A scenario's first jobs: solve its constants, find its true values, and time its methods."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 from deltac.atomic import write_text
@@ -8,14 +9,20 @@ from deltac.errors import ConfigError, DeltacError
 from deltac.fingerprint import digest
 from deltac.simulation import engine
 from deltac.simulation.cells import Cell, Truth, is_users, short_name
-from deltac.simulation.sample_size import solve_size
+from deltac.simulation.sample_size import Run, solve_size
 from deltac.simulation.timing import seconds_a_dataset
 from deltac.study.blocks import Block
 from deltac.study.plan import Scenario
 from deltac.study.store import read_json
 
 
-def write_truths(scenario: Scenario, path: str | Path) -> None:
+def write_truths(scenario: Scenario, path: str | Path, cores: int = 1) -> None:
+    run: Run = engine.run
+    if scenario.solves_n_with_users_method:
+        from deltac.study.search import run_in_parts  # loads pandas
+
+        folder = Path(path).parents[1] / "timings" / scenario.folder
+        run = partial(run_in_parts, scenario, folder, cores)
     built_in = [each for each in scenario.analyses if not is_users(each.method)]
     with scenario.unchanged(), scenario.naming_errors():
         truths = _population_values(scenario.cells)
@@ -23,7 +30,7 @@ def write_truths(scenario: Scenario, path: str | Path) -> None:
         for k in {(cell.model, cell.measure): k for k, cell in enumerate(scenario.cells)}.values():
             engine.run(scenario.cells[k], truths[k], range(1), built_in)
         truths = [
-            solve_size(cell, truth, scenario.analyses[0]) if cell.target_power else truth
+            solve_size(cell, truth, scenario.analyses[0], run) if cell.target_power else truth
             for cell, truth in zip(scenario.cells, truths, strict=True)
         ]
     curves = {id(truth.curve): truth.curve for truth in truths}  # cells share them
