@@ -46,7 +46,7 @@ class BadValueError(InputError):
             return f"{self.argument}{position}"
         places = self.source, f"row {self.row}" if self.index else "", f"column {self.argument!r}"
         place = ", ".join(filter(None, places))
-        return place if self.source else place[0].upper() + place[1:]
+        return place if self.source else capitalised(place)
 
 
 class BadCellError(BadValueError):
@@ -113,6 +113,11 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     nearest = get_close_matches(str(word).casefold(), known, n=1)
     guess = f"Did you mean {known[nearest[0]]!r}? " if nearest else ""
     return f"{guess}Choose from: {listing(known.values(), 20)}."
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, leaves the rest alone."""
+    return text[0].upper() + text[1:]
 
 
 def in_prose(words: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import deltac
 from deltac.estimators.auc.placements import class_weights, place
-from deltac.estimators.auc.sample import TwoPhase, read_sample
+from deltac.estimators.auc.reading import TwoPhase, read_sample
 from deltac.estimators.auc.verified import Verified
 from deltac.estimators.measures.accuracy import roc_curve
 from deltac.simulation.auc import UNIFORMS, two_phase_clusters

@@ -105,7 +105,7 @@ def test_a_learner_that_predicts_times_is_turned_once():
     }
     ev = compare(models, repeats=1, measure=["c", "brier"])
     assert (ev.estimates.low[:2] > 0.55).all() and ev.estimates.estimate[2:].isna().all()
-    assert "plain has no Brier score: it predicts ranks" in " ".join(ev.notes)
+    assert "plain predicts ranks, and no risks" in " ".join(ev.notes)
     assert_frame_equal(compare(models, repeats=1, higher="survival").estimates, ev.estimates[:2])
 
 
@@ -303,3 +303,52 @@ def test_a_second_cohort_needs_no_weights_and_no_competing_event():
 def test_errors(models, options, message):
     with pytest.raises(deltac.DeltacError, match=message):
         compare(models, **options)
+
+
+def test_a_large_stratum_with_few_events_keeps_its_low_risk():
+    rng, low = np.random.default_rng(0), np.arange(1200) < 600
+    x = rng.normal(size=1200)
+    failure = rng.exponential(np.where(low, 700, 7) / np.exp(0.5 * x))
+    data = pd.DataFrame({"time": failure.clip(max=6), "event": failure < 6, "x": x, "low": low})
+    risks = compare({"m": ["x"]}, data, strata="low", repeats=1, measure="brier").predictions.m
+    assert data.event[low].sum() < 10
+    assert risks[low].mean() == approx(np.mean(failure[low] <= 5), abs=0.005)
+
+
+def test_no_model_has_risks_past_its_follow_up():
+    short = D.assign(time=D.time.clip(upper=2), event=D.event * (D.time <= 2))
+    for ev in compare({"m": TERMS}, short, validate=D), compare({"m": TERMS}, fit_until=2):
+        assert ev.predictions.m.min() < 0  # a linear predictor
+        with pytest.raises(deltac.InputError, match="ends at 2, so it has no risks by 5"):
+            ev.calibration()
+
+
+def test_a_learners_offset_is_no_noise_of_fitting():
+    here, there = (
+        compare({"m": (IPCRidge(), ["x", "age"])}, D.assign(age=D.age + shift), repeats=3)
+        for shift in (0, 2000)
+    )
+    assert_frame_equal(here.estimates, there.estimates, rtol=1e-6)
+
+
+def test_a_power_is_a_power_or_is_refused():
+    ours, rs = (compare({"m": f"I(x {sign} 2 + 1)"}, repeats=1) for sign in ("**", "^"))
+    assert_frame_equal(ours.coefficients, rs.coefficients)
+    with pytest.raises(deltac.InputError, match=r"Write I\(age"):
+        compare({"m": "x + x^2"})
+
+
+def test_levels_and_folds_are_the_users_own():
+    words = np.array(["young", "middle", "old"])
+    data = D.assign(group=pd.Categorical(words[D.index // 100], words), year=2000 - D.fold)
+    data["count"] = (D.index % 2 * 8 + 2).astype(str) + np.where(D.index < 50, "b", "")
+    ev = compare({"m": ["group", "count"]}, data, folds="year", by="group")
+    assert ev.coefficients.term.tolist()[:3] == ["group=middle", "group=old", "count=10"]
+    assert ev.subgroups.estimates.group.tolist() == list(words)
+    assert ev.predictions.fold.tolist() == data.year.tolist()
+
+
+def test_a_learner_that_takes_gaps_is_not_pooled_with_the_original_data():
+    stack = pd.concat([D.assign(copy=k, x=D.x.mask((D.index < 9) & (k == 0))) for k in range(3)])
+    options = {"covariates": TERMS, "imputation": "copy", "repeats": 1}
+    assert "over 2 imputations" in compare({"m": IPCRidge()}, stack, **options).design

@@ -156,3 +156,20 @@ def test_the_automatic_horizon_stays_within_the_grid():
 def test_errors(call, message):
     with pytest.raises(deltac.InputError, match=message):
         call()
+
+
+def test_a_grid_may_start_at_zero():
+    from_zero = Curves([0, *TIMES], risk=np.column_stack([np.zeros(len(D)), A]))
+    first, second = evaluate({"a": BOTH["a"], "z": from_zero}, horizon=6).estimates.estimate
+    assert first == approx(second)
+
+
+def test_an_automatic_horizon_has_risks_of_its_own():
+    assert evaluate(measure="brier").horizon in TIMES
+    assert evaluate({"a": Curves([3], risk=A[:, 2:3])}).horizon == 3
+    with pytest.raises(deltac.InputError, match="unit of the follow-up"):
+        evaluate(data=D.assign(time=D.time * 365 + 9))
+
+
+def test_a_table_with_a_column_for_each_subject_brings_its_times():
+    assert Curves(survival=pd.DataFrame(1 - A.T, TIMES)).risk == approx(A.T)

@@ -156,7 +156,7 @@ def test_a_pilot_gives_the_normal_formula():
 
 def test_the_plotted_values_are_fits_at_those_horizons(tmp_path):
     ev = evaluate(scores=["x", "y"], horizon=5, unit="years")
-    values = ev.plot_data()
+    values = ev.plot_data(show=["horizon", "periods"])
     point = values.query("part == 'curve' and reference == 'y'").iloc[3]
     alone = deltac.compare(D.time, D.event, D.x, D.y, horizon=point.horizon)
     assert (point.estimate, point.low) == approx((alone.delta, alone.low))

@@ -137,7 +137,10 @@ def test_a_margin_is_tested_on_the_worse_side(measure, side):
     ev = deltac.evaluate(data, "time", scores=["x", "y"], measure=measure, horizon=5)
     row = ev.contrasts(reference="x", margin=0.02).iloc[0]
     assert row.pvalue == approx(t.sf((side * row.delta + 0.02) / row.se, row.df))
-    assert ev.report(margin=0.02).to_dict()["pvalue"] == row.pvalue
+    assert ev.report("x", margin=0.02).to_dict()["pvalue"] == row.pvalue
+    assert ev.report(margin=0.02).to_dict()["pvalue"] == ev.contrasts(margin=0.02).pvalue[0]
+    with pytest.raises(deltac.InputError, match="one measure's scale"):
+        deltac.evaluate(data, "time", scores=["x", "y"], measure=["c", "auc"]).report(margin=0.02)
     size = len(D) * (row.se * (norm.ppf(0.975) + norm.ppf(0.8)) / (0.02 + 0.01)) ** 2
     assert ev.sample_size(0.01, margin=0.02) == np.ceil(size)
     with pytest.raises(deltac.InputError, match="loss that would not matter"):

@@ -1,5 +1,6 @@
 import json
 import pickle
+from itertools import product
 
 import numpy as np
 import openpyxl
@@ -42,8 +43,13 @@ def statuses(data=D):
     return brute_risks.statuses(data.time.to_numpy(), data.event.to_numpy(), 5, np.ones(len(data)))
 
 
-@pytest.mark.parametrize("name", ["risks", "risks_tied"])
-@pytest.mark.parametrize("design", DESIGNS)
+# The reference for tied times under a model of censoring has Breslow's rule, which is biased.
+@pytest.mark.parametrize(
+    "name, design",
+    sorted(
+        set(product(["risks", "risks_tied"], DESIGNS)) - {("risks_tied", "censoring_covariates")}
+    ),
+)
 def test_the_reference_values(name, design):
     ev = evaluate(
         pd.read_csv(DATA / f"{name}.csv"), measure=OF_RISKS, threshold=0.4, **DESIGNS[design]
@@ -55,6 +61,19 @@ def test_the_reference_values(name, design):
             [*expected["se"], expected["se_p_minus_q"]], rel=0.03
         )
         assert [1, -1] @ ev.covariance.loc[measure] @ [1, -1] == approx(difference.se.item() ** 2)
+
+
+@pytest.mark.parametrize("effect", [0, 0.5])
+def test_a_model_of_censoring_at_yearly_visits_leaves_no_bias(effect):
+    rng, n = np.random.default_rng(0), 50_000
+    z = rng.normal(size=n)
+    rate = 0.1 * np.exp(0.5 * z)
+    failure, lost = np.ceil(rng.exponential(1 / np.array([rate, 0.22 * np.exp(effect * z)])))
+    data = {"time": np.minimum(failure, lost), "event": failure <= lost, "z": z}
+    data["p"] = -np.expm1(-5 * rate)
+    ev = evaluate(data, "p", measure=["brier", "observed_expected"], censoring_covariates="z")
+    truth = [np.mean(data["p"] * (1 - data["p"])), 1]
+    assert (abs(ev.estimates.estimate - truth) < 3 * ev.estimates.se).all()
 
 
 @given(st.integers(0, 10**6), st.booleans(), st.booleans(), st.sampled_from([1, 2]))
@@ -77,8 +96,9 @@ def test_each_measure_equals_its_definition_with_heavy_ties(seed, weighted, comp
 
 @pytest.mark.parametrize("measure", OF_RISKS)
 @pytest.mark.parametrize("design", [{}, {"censoring_covariates": "age"}])
-def test_the_analytic_error_is_the_derivative_in_the_case_weights(measure, design):
-    data = D[:80]
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_the_analytic_error_is_the_derivative_in_the_case_weights(measure, design, decimals):
+    data = D[:80].round({"time": decimals})
     options = {
         "measure": measure,
         "threshold": 0.4 if measure == "net_benefit" else None,
@@ -168,7 +188,7 @@ def test_a_certain_risk_stops_only_the_slope():
     assert ev.estimates.query("estimate.isna()")[["score", "measure"]].to_numpy().tolist() == [
         ["p", "calibration_slope"]
     ]
-    assert "1 of its risks are exactly 0 or 1" in " ".join(ev.notes) and "n/a" in repr(ev)
+    assert "0 or 1 has no logit, and it has 1" in " ".join(ev.notes) and "n/a" in repr(ev)
     assert ev.calibration().ici.notna().all()
     with pytest.raises(deltac.InputError, match="exactly 0 or 1"):
         evaluate(data, "p", measure="calibration_slope")
@@ -177,7 +197,7 @@ def test_a_certain_risk_stops_only_the_slope():
 @pytest.mark.parametrize(
     "data, options, message",
     [
-        (D.assign(p=100 * D.p), {}, "divide them by 100"),
+        (D.assign(p=100 * D.p), {}, "Divide percentages by 100"),
         (D.assign(p=logit(D.p)), {}, "a risk lies between 0 and 1. A score that only ranks"),
         (D, {"horizon": "default"}, "Say by what time p predicts"),
         (D, {"horizon": [3, 5]}, "give one horizon="),
@@ -279,3 +299,36 @@ def test_models_that_treat_the_same_subjects_may_still_differ():
     assert (benefit.delta, benefit.se, benefit.df) == approx((0, np.sqrt(0.2 / 0.8) / 100, 2))
     sensitivity = ev.accuracy(0.2).dropna(subset="reference").iloc[0]
     assert (sensitivity.estimate, sensitivity.se) == approx((0, 1 / 34))
+
+
+def test_a_stratum_with_no_events_that_falls_short_is_named():
+    brief = pd.concat([D, D]).assign(time=np.linspace(1, 2, 600), event=0, centre="brief")
+    ev = evaluate(pd.concat([D.assign(centre="long"), brief]), strata="centre")
+    assert "they are left out: brief" in " ".join(ev.notes)
+
+
+def test_a_share_that_no_score_has_is_missing_alone():
+    table = evaluate().accuracy(0.0).dropna(subset="estimate")
+    assert set(table.measure) == {"sensitivity", "specificity", "ppv"}
+
+
+def test_rows_that_join_from_time_zero_have_risks():
+    first = D.assign(entry=0.0, time=D.time / 2, event=0)
+    rows = pd.concat([first, D.assign(entry=first.time)]).reset_index(names="subject")
+    ev = evaluate(rows, entry="entry", cluster="subject", since=0)
+    assert ev.estimates.estimate.tolist() == approx(evaluate().estimates.estimate.tolist())
+    with pytest.raises(deltac.InputError, match="no common origin"):
+        evaluate(D.assign(entry=first.time), entry="entry", cluster="family")
+
+
+def test_without_censoring_its_covariates_change_nothing():
+    plain, modelled = (evaluate(D.assign(event=1), censoring_covariates=z) for z in (None, "age"))
+    assert_frame_equal(plain.estimates, modelled.estimates)
+
+
+def test_arrays_give_a_plain_interval_and_a_batch_says_why_it_failed():
+    one = deltac.concordance(D.time, D.event, D.p, measure="brier", horizon=5)
+    assert one.confidence_interval() == approx(tuple(evaluate().estimates.loc[0, ["low", "high"]]))
+    assert np.ndim(one.confidence_interval().low) == 0
+    batch = deltac.concordance(D.time, D.event, [D.p, D.q], censoring_covariates=0 * D.age)
+    assert batch.failed.all() and "Replicate 0 failed. The model of censoring" in batch.notes[0]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from deltac.cli.options import check_outputs, deliver, directions, missing_codes, named, picked
+from deltac.cli.options import check_outputs, deliver, directions, flattened, missing_codes, picked
 from deltac.errors import InputError, option
 from deltac.estimators.curves import Curves
 from deltac.estimators.names import SWITCHES
@@ -81,13 +81,13 @@ class _Columns:
         self._given, self._titles = given, titles and set(map(folded, titles))
         self.curves = {name: self._listed(text) for name, text in given.curves or []}
         self.models: dict[str, Any] = {}
-        self._covariates = named(given.censoring_covariates)
+        self._covariates = flattened(given.censoring_covariates)
         for name, text in given.model or []:
             self.models[name] = columns = self._listed(text)
             if (
                 self._titles
                 and not self._titles >= set(map(folded, columns))
-                and re.search(r"[+*:(~]", text)
+                and re.search(r"[+*:(~^]", text)
             ):
                 from deltac.evaluation.modelling.formulas import ModelFormula
 
@@ -111,21 +111,25 @@ class _Columns:
     def read(self, path: Path) -> pd.DataFrame:
         """One of two cohorts may lack the columns that only the other needs."""
         given, absent = self._given, list[str]()
-        ends = named(given.start, given.end, given.start and given.entry)
-        scores = named(given.scores, *self.curves.values())
+        ends = flattened(given.start, given.end, given.start and given.entry)
+        scores = flattened(given.scores, *self.curves.values())
         folds = given.folds if isinstance(given.folds, str) else None
         kinds = {
-            "numbers": named(given.time, scores, given.weights, None if ends else given.entry),
-            "either": [name for name in self._covariates if name not in named(given.categories)],
-            "labels": named(
+            "numbers": flattened(given.time, scores, given.weights, None if ends else given.entry),
+            "either": [
+                name for name in self._covariates if name not in flattened(given.categories)
+            ],
+            "labels": flattened(
                 given.event, given.strata, given.by, given.categories, given.imputation, folds
             ),
-            "identifiers": named(given.cluster),
+            "identifiers": flattened(given.cluster),
             "moments": ends,
         }
-        optional = named(given.weights, given.cluster, given.imputation) if given.validate else []
-        optional += named(scores, given.by) if given.validate and path is given.file else []
-        missing = missing_codes(given.missing, named(*kinds.values()))
+        optional = (
+            flattened(given.weights, given.cluster, given.imputation) if given.validate else []
+        )
+        optional += flattened(scores, given.by) if given.validate and path is given.file else []
+        missing = missing_codes(given.missing, flattened(*kinds.values()))
         while True:
             wanted: Any = {
                 kind: [n for n in names if n not in absent] for kind, names in kinds.items()

@@ -8,7 +8,7 @@ from typing import Any
 
 from deltac.errors import InputError, suggestion
 from deltac.evaluation.evaluation import Evaluation
-from deltac.evaluation.report import FIGURE_FORMATS, TABLE_FORMATS, check_output
+from deltac.output.paths import FIGURE_FORMATS, TABLE_FORMATS, check_output
 from deltac.output.sheets import write_csv
 
 
@@ -17,7 +17,7 @@ def picked(arguments: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 
-def named(*names: str | Sequence[str] | None) -> list[str]:
+def flattened(*names: str | Sequence[str] | None) -> list[str]:
     return [one for each in names if each for one in ([each] if isinstance(each, str) else each)]
 
 
@@ -84,10 +84,8 @@ def deliver(evaluation: Evaluation, arguments: Namespace) -> None:
     print(text.encode(encoding, "replace").decode(encoding), flush=True)
     for path in arguments.output or []:
         report.save(path)
-    which["show"] = arguments.show
-    if "periods" in shown and not arguments.show and not (arguments.by or arguments.model):
-        which["show"] = ["horizon", "periods"]
+    which["show"] = arguments.show or evaluation.panels + ["periods"] * bool(shown.get("periods"))
     if arguments.plot:
         evaluation.plot(arguments.plot, **which, **picked(arguments, "xlabel", "ylabel"))
     if arguments.plot_data:
-        write_csv(arguments.plot_data, evaluation.plot_data(**which | {"show": arguments.show}))
+        write_csv(arguments.plot_data, evaluation.plot_data(**which))

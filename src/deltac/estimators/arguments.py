@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from deltac.errors import BadValueError, InputError, option
 from deltac.estimators import inputs
-from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.curves import Curves
 from deltac.estimators.spelling import are_categories, number_or_word
 
-MAX_COVARIATES = 100
 MAX_SCORES = 200
 
 
@@ -68,6 +67,12 @@ class Arguments:
         self.add(name, given, labelled.codes, labelled.codes < 0)
         return labelled
 
+    def levels(self, name: str, given: Any) -> inputs.Labelled:
+        """`labels`, with codes that follow the order in which a reader expects them."""
+        codes, labels = self.labels(name, given)
+        order = inputs.level_order(given, labels)
+        return inputs.Labelled(np.append(np.argsort(order), -1)[codes], labels[order])
+
     def combined_labels(self, given: Mapping[str, Any]) -> inputs.Labelled:
         """A code for each combination of several columns' labels."""
         first, *others = (self.labels(name, values) for name, values in given.items())
@@ -86,7 +91,7 @@ class Arguments:
         found = {}
         for name, values in given.items():
             if _holds_categories(name, values):
-                self._categories[name] = self.labels(name, values)
+                self._categories[name] = self.levels(name, values)
                 found[name] = Covariate(*self._categories[name])
             else:
                 array, most = inputs.as_numbers(name, values), inputs.LARGEST
@@ -100,9 +105,7 @@ class Arguments:
         found = {}
         for name, (codes, labels) in self._categories.items():
             kept = codes if used is None else np.where(used, codes, -1)
-            found[name] = [
-                inputs.shown_value(labels[k]) for k in levels_of(kept[kept >= 0], labels)
-            ]
+            found[name] = [inputs.shown_value(labels[k]) for k in levels_of(kept[kept >= 0])]
         return found
 
     def missing(self) -> dict[str, int]:
@@ -168,8 +171,9 @@ def _holds_categories(name: str, values: Any) -> bool:
     return are_categories([isinstance(number_or_word(each), str) for each in labels], codes.size)
 
 
-def levels_of(codes: NDArray[Any], labels: NDArray[Any]) -> list[int]:
-    return sorted(np.flatnonzero(np.bincount(codes)), key=lambda code: str(labels[code]))
+def levels_of(codes: NDArray[Any]) -> list[int]:
+    """Those in use."""
+    return np.flatnonzero(np.bincount(codes)).tolist()
 
 
 def several(argument: str, given: Any, n: int | None) -> dict[str, Any]:
@@ -187,32 +191,3 @@ def several(argument: str, given: Any, n: int | None) -> dict[str, Any]:
         return {argument: given}
     columns: Iterable[Any] = np.asarray(given).T if len(given) == n else given
     return {f"{argument}[{k}]": column for k, column in enumerate(columns)}
-
-
-def renumbered(codes: NDArray[Any]) -> Indices:
-    """Codes from 0 with none unused, in the same order."""
-    used = np.bincount(codes.ravel()) > 0
-    return codes.astype(np.uint32) if used.all() else (used.cumsum(dtype=np.uint32) - 1)[codes]
-
-
-def design_matrix(covariates: Mapping[str, Covariate]) -> tuple[list[str], Floats]:
-    """Terms × subjects, and their names. A category has a term for each level but its first."""
-    terms: list[tuple[str, NDArray[Any]]] = []
-    for name, (values, labels) in covariates.items():
-        values = values.ravel()
-        if labels is None:
-            terms.append((name, values))
-            continue
-        levels = levels_of(values, labels)
-        if len(terms) + len(levels) - 1 > MAX_COVARIATES:
-            raise InputError(
-                f"{name} has {len(levels):,} categories, and a model may have at most "
-                f"{MAX_COVARIATES} terms. Merge some, or make it a number."
-            )
-        terms += [
-            (f"{name}={inputs.shown_value(labels[code])}", values == code)
-            for code in levels[1:] or levels
-        ]
-    if len(terms) > MAX_COVARIATES:
-        raise InputError(f"The model has {len(terms):,} terms; the limit is {MAX_COVARIATES}.")
-    return [name for name, _ in terms], np.array([values for _, values in terms], np.float64)

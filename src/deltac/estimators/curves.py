@@ -11,9 +11,11 @@ from deltac.errors import InputError
 from deltac.estimators.arrays import Floats
 from deltac.estimators.inputs import as_decimals, from_polars
 from deltac.estimators.jit import kernel
+from deltac.estimators.once import once
 
 _ROUNDING = 1e-6  # what single precision, or a file's last decimal, leaves of a flat stretch
 _SAME_TIME = 1 + 1e-11
+NEARLY = 0.01  # of a stretch of time, so that 1,826 days reach five years
 
 
 class Curves:
@@ -25,7 +27,7 @@ class Curves:
     Args:
         times: The grid. By default, the labels of a DataFrame's columns, or the steps' own times.
         survival: The chance of being event-free, as subjects × times: an array, a DataFrame or
-            scikit-survival's step functions. A DataFrame whose index is `times` is turned over.
+            scikit-survival's step functions. A DataFrame with times as its index is turned over.
         risk: Or the chance of having had the event, in the same forms.
 
     Examples:
@@ -54,9 +56,9 @@ class Curves:
         size = f"{self.risk.shape[1]:,} subjects at {len(self.times):,} times"
         return f"Curves of {size}, from {self.times[0]:g} to {self.times[-1]:g}"
 
-    def step(self, time: float) -> int:
-        """Of the last grid time up to `time`, or else of the first."""
-        return max(int(self.times.searchsorted(time * _SAME_TIME, "right")) - 1, 0)
+    def step(self, time: Any) -> Any:
+        """Of the last grid time up to each `time`, or else of the first."""
+        return last_step(self.times, time)
 
     def covers(self, time: float) -> bool:
         return bool(self.times[0] <= time * _SAME_TIME and time <= self.times[-1] * _SAME_TIME)
@@ -70,12 +72,18 @@ class Curves:
 
     def score_at(self, time: float) -> Floats:
         """What orders the subjects at that time."""
-        return self.risk_by(time)
+        return self.risk[max(self.step(time), self._first_order)][None]
+
+    @once
+    def _first_order(self) -> int:
+        """A grid may start at zero, where all have one risk, which orders nobody."""
+        differs = (np.nanmin(each) < np.nanmax(each) for each in self.risk)
+        return next((step for step, found in enumerate(differs) if found), 0)
 
     @property
     def reorderings(self) -> Floats:
         """The times from which a C index orders its pairs anew."""
-        return self.times[1:]
+        return self.times[self._first_order + 1 :]
 
     def take(self, rows: Any) -> Self:
         part = copy(self)
@@ -89,12 +97,19 @@ class Forecast(Curves):
     `order` is for a model whose curves never cross. One that only ranks has no `times`.
     """
 
-    def __init__(self, times: Floats, risk: Floats, order: Floats | None = None) -> None:
+    def __init__(
+        self, times: Floats, risk: Floats, fitted_until: float, order: Floats | None = None
+    ) -> None:
         self.times, self.risk, self.order, self.index = times, risk, order, None
+        self.fitted_until = fitted_until
 
     @classmethod
     def of_ranks(cls, order: Floats) -> "Forecast":
-        return cls(np.empty(0), np.empty((0, len(order))), order)
+        return cls(np.empty(0), np.empty((0, len(order))), 0.0, order)
+
+    def reaches(self, time: float) -> bool:
+        """Past the follow-up that it was fitted to, a model still ranks, but its risks stop."""
+        return time * (1 - NEARLY) <= self.fitted_until
 
     def covers(self, time: float) -> bool:
         return True
@@ -119,9 +134,15 @@ class Forecast(Curves):
 Prediction: TypeAlias = Floats | Curves  # an array is replicates × rows
 
 
+def last_step(grid: Floats, time: Any) -> Any:
+    return np.maximum(grid.searchsorted(time * _SAME_TIME, "right") - 1, 0)
+
+
 def _grid_and_values(times: Any, given: Any) -> tuple[Floats, Floats]:
     if _are_steps(given):
         times = given[0].x if times is None else times
+    elif times is None and hasattr(given, "iloc") and given.index.dtype.kind == "f":
+        times = given.index  # as lifelines and pycox give them
     elif times is None and not hasattr(given, "columns"):
         raise InputError("Curves needs the times of its columns, as Curves([1, 3, 5], risk=...).")
     try:

@@ -63,15 +63,18 @@ class Directions(NamedTuple):
         }
         if not low:
             return []
-        keys, meanings = list(self.words), list(self.words.values())
-        better = {name: turn != (name in low) for name, turn in self.protective.items()}
-        fix: object = keys[next(iter(better.values()))]
-        if len(set(better.values())) > 1:
-            named = {name: keys[1] for name, turn in better.items() if turn}
+        usual, other = self.words
+        wanted = {
+            name: other if protective != (name in low) else usual  # each low one is turned
+            for name, protective in self.protective.items()
+        }
+        fix: object = wanted[min(low)]
+        if len(set(wanted.values())) > 1:
+            named = {name: word for name, word in wanted.items() if word == other}
             fix = " ".join(map("=".join, named.items())) if IN_COMMAND.get() else named
         return [
             f"The {measure} of {name} is {estimate:.3f}, clearly below 0.5. If a higher {name} "
-            f"means {meanings[better[name]]}, pass {option('higher', fix)}."
+            f"means {self.words[wanted[name]]}, pass {option('higher', fix)}."
             for name, estimate in low.items()
         ]
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from deltac.errors import capitalised
 from deltac.estimators.arrays import Number
 from deltac.estimators.inference import Interval
 
@@ -66,7 +67,7 @@ class Estimand(NamedTuple):
 
     @property
     def title(self) -> str:
-        name = self.label[0].upper() + self.label[1:]
+        name = capitalised(self.label)
         name += " with competing risks" if self.competing else ""
         if np.ndim(self.n):
             end = "each replicate's own horizon" if self.automatic else self.horizon
@@ -132,7 +133,7 @@ class DiagnosticEstimand(NamedTuple):
 
     @property
     def title(self) -> str:
-        name = self.label[0].upper() + self.label[1:]
+        name = capitalised(self.label)
         return f"{name}, weighted for verification" if self.weighted else name
 
     @property

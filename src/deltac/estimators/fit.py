@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from deltac.estimators.arguments import renumbered
 from deltac.estimators.arrays import Floats, Number
 from deltac.estimators.inference import Difference, Interval
-from deltac.estimators.sorting import out_of_order
+from deltac.estimators.sorting import out_of_order, renumbered
 from deltac.estimators.uncertainty import (
     Contrast,
     Errors,
@@ -25,6 +24,11 @@ if TYPE_CHECKING:
     from deltac.estimators.measure import Measure
 
 FEW_SCORES = 4
+
+
+def usual_pairs(scores: int) -> list[Contrast]:
+    """All of them if the scores are few, or else the first's."""
+    return [pair for pair in combinations(range(scores), 2) if scores <= FEW_SCORES or pair[0] == 0]
 
 
 class Fit(NamedTuple):
@@ -66,9 +70,7 @@ class Fit(NamedTuple):
     def settled(self) -> "Fit":
         """With the usual errors found together. A few scores then need keep no contributions."""
         scores = len(self.estimates)
-        few = scores <= FEW_SCORES
-        pairs = [pair for pair in combinations(range(scores), 2) if few or pair[0] == 0]
-        contrasts = [*singles(scores), *pairs]
+        few, contrasts = scores <= FEW_SCORES, [*singles(scores), *usual_pairs(scores)]
         known = dict(zip(contrasts, self.variances(contrasts), strict=True))
         return self._replace(variances=Remembered(None if few else self.variances, known))
 

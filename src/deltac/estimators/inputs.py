@@ -16,6 +16,7 @@ from deltac.estimators.spelling import (
     MISSING_WORDS,
     are_categories,
     meaning,
+    natural_order,
     number_or_word,
     spelling,
 )
@@ -177,6 +178,14 @@ def as_labels(argument: str, values: Any, identifiers: bool = False) -> Labelled
             )
             raise BadValueError(argument, problem, first_with(code), label)
     return Labelled(merged[codes], np.array(labels, object))
+
+
+def level_order(values: Any, labels: NDArray[Any]) -> NDArray[np.intp]:
+    """That of a factor's own levels; or else numbers by size, and then words."""
+    declared = getattr(getattr(values, "dtype", None), "categories", None)
+    places = {meaning(level): k for k, level in enumerate([] if declared is None else declared)}
+    keys = [(places.get(meaning(label), 0), natural_order(label)) for label in labels]
+    return np.array(sorted(range(len(labels)), key=keys.__getitem__), np.intp)
 
 
 def _distinct(argument: str, values: Any) -> Labelled:

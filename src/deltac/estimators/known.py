@@ -33,15 +33,16 @@ class Estimate(NamedTuple):
         """A function of this estimate, from its value and its slope."""
         return Estimate(value, slope * self.by_weight, slope * self.by_size, self.leverage)
 
-    def plus(self, other: "Estimate") -> "Estimate":
-        sums = (a + b for a, b in zip(self[:3], other[:3], strict=True))
-        return Estimate(*sums, self.leverage)  # type: ignore[call-arg]
+    def moving_with(self, other: "Estimate", slope: Number) -> "Estimate":
+        """For one that depends on the `other` too, with this slope."""
+        return self._replace(
+            by_weight=self.by_weight + slope * other.by_weight,
+            by_size=self.by_size + slope * other.by_size,
+        )
 
     def over(self, other: "Estimate") -> "Estimate":
         ratio = self.value / other.value
-        quotient = self.changed(ratio, 1 / other.value).plus(
-            other.changed(0 * ratio, -ratio / other.value)
-        )
+        quotient = self.changed(ratio, 1 / other.value).moving_with(other, -ratio / other.value)
         lost = (other.by_weight + other.by_size) / other.value
         return quotient._replace(leverage=self.leverage + lost)
 
@@ -106,18 +107,20 @@ class Known(ABC):
 
     def fit(self, measure: Measure, estimates: Iterable[Estimate | str], jackknife: bool) -> Fit:
         """With no estimand yet. A sentence in place of an estimate says why there is none."""
-        found, notes, seen = [], [], None
+        found, notes, last_leverage = [], [], None
         with np.errstate(divide="ignore", invalid="ignore"):
             for each in estimates:
                 if isinstance(each, str):
                     notes.append(each)
                     each = self.mean(np.nan)
-                if each.leverage is not seen:
-                    seen, leverage = each.leverage, self.by_unit(each.leverage)
-                    scale, most_df, trials = _leave_one_out(leverage)
+                if each.leverage is not last_leverage:  # most means share theirs
+                    last_leverage = each.leverage
+                    scale, most_df, trials = _leave_one_out(self.by_unit(each.leverage))
                 moved = self.by_unit(self.influence(each))
                 moved = self.adjusted(np.multiply(moved, scale, out=moved)) if jackknife else moved
-                found.append((each.value[:, 0], moved, most_df, trials, each.grain + 0 * trials))
+                found.append(
+                    (each.value[:, 0], moved, most_df, trials, np.full(len(trials), each.grain))
+                )
         values, contributions, most_df, trials, grains = map(np.array, zip(*found, strict=True))
         errors = (Jackknife if jackknife else Derivatives)(contributions)
         return Fit(

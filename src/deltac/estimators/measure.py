@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Literal
 
-from deltac.errors import InputError, option
+from deltac.errors import InputError, capitalised, option
 from deltac.estimators.fit import Fit
 from deltac.estimators.request import Request, Window
 from deltac.estimators.scales import LOGIT, Scale
@@ -33,6 +33,11 @@ class Measure(ABC):
 
     def fit_diagnosis(self, sample: "Sample", request: Request) -> Fit:
         raise InputError(f"{option('measure', self.name)} needs follow-up times.")
+
+    def title(self, request: Request) -> str:
+        """For a table or an axis."""
+        at = f" (threshold {request.threshold:g})" if self.needs_threshold else ""
+        return capitalised(self.label) + at
 
     def in_words(self, request: Request) -> str:
         """For the methods paragraph."""

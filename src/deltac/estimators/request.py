@@ -1,5 +1,6 @@
 """What to estimate, and how."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -61,6 +62,11 @@ class Window(NamedTuple):
     def time(self) -> float:
         """The horizon of one cohort."""
         return self.horizon.item()
+
+    @property
+    def in_tables(self) -> float:
+        """The same, but NaN for none."""
+        return math.nan if math.isinf(self.time) else self.time
 
 
 Task: TypeAlias = tuple["Measure", Window]  # what one `Fit` is of

@@ -106,6 +106,12 @@ def sort_groups(group: Indices) -> tuple[Indices, Indices]:
     return order, bounds
 
 
+def renumbered(codes: NDArray[np.integer]) -> Indices:
+    """Codes from 0 with none unused, in the same order."""
+    used = np.bincount(codes.ravel()) > 0
+    return codes.astype(np.uint32) if used.all() else (used.cumsum(dtype=np.uint32) - 1)[codes]
+
+
 @kernel
 def highest(values: Indices) -> int:
     top = np.uint32(0)

@@ -28,6 +28,11 @@ def total_of(values: Floats) -> float:
     return total
 
 
+def effective_count(weights: Floats) -> float:
+    """Kish's: so many equal weights would carry as much information."""
+    return float(weights.sum() ** 2 / max(np.square(weights).sum(), 1e-300))
+
+
 def group_sums(group: NDArray[np.integer], values: Floats, groups: int = 0) -> Floats:
     """From one cohort's values, as a batch of one, to a sum for each group."""
     return np.asarray(np.bincount(group.ravel(), values[0], groups), np.float64)[None]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deltac.errors import InputError, suggestion
-from deltac.estimators.fit import FEW_SCORES, Fit
+from deltac.estimators.fit import Fit, usual_pairs
 from deltac.estimators.inputs import check_choice
 from deltac.estimators.request import Request, Task, Window
 from deltac.estimators.uncertainty import Contrast, singles
@@ -23,8 +23,7 @@ class Result(NamedTuple):
 
     @property
     def horizon(self) -> float:
-        """NaN for none."""
-        return math.nan if math.isinf(self.window.time) else self.window.time
+        return self.window.in_tables
 
 
 def tasks_of(request: Request, windows: Sequence[Window]) -> list[Task]:
@@ -76,10 +75,10 @@ class Analysis:
         return self.names.index(name)
 
     def pairs(self, reference: str | None, pairs: str | None) -> list[Contrast]:
-        """With no word for `pairs`: all of them if the scores are few, or else the first's."""
         places = range(len(self.names))
-        pairs = pairs or ("all" if len(places) <= FEW_SCORES else "first")
-        check_choice("pairs", pairs, ("all", "first"))
+        check_choice("pairs", pairs or "all", ("all", "first"))
         if reference is not None:
             return [(k, self.place(reference)) for k in places if k != self.place(reference)]
+        if pairs is None:
+            return usual_pairs(len(places))
         return [pair for pair in combinations(places, 2) if pairs == "all" or pair[0] == 0]

@@ -11,7 +11,7 @@ from deltac.estimators.arrays import Floats
 from deltac.estimators.inference import tail_of
 from deltac.estimators.inputs import check_count
 from deltac.estimators.known import Estimate, Known
-from deltac.estimators.measures.calibration_slope import coefficients
+from deltac.estimators.regression import coefficients
 from deltac.estimators.request import Request, Window
 from deltac.estimators.scales import LOGIT, ORIGINAL
 from deltac.estimators.uncertainty import covariances, singles
@@ -32,7 +32,7 @@ def calibration(analysis: Analysis, groups: int) -> pd.DataFrame:
         known, risks = analysis.observed.known(request, window, "risks")
         for name in names:
             model = _Calibration(analysis, request, window, name, known, risks[name][0])
-            (curve, ici), horizon = model.curve(), np.nan if np.isinf(window.time) else window.time
+            (curve, ici), horizon = model.curve(), window.in_tables
             parts = {"curve": curve, "group": model.groups(groups), "spread": model.spread()}
             frames += [
                 part.assign(score=name, horizon=horizon, part=kind, ici=ici)

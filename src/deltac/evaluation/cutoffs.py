@@ -40,12 +40,10 @@ class Cutoffs:
             [Point(name, at) for at in self._read(name, given)] for name, given in by_score.items()
         ]
         # The scores' cut-offs go together in turn if they have as many each, or else by value.
-        blocks: dict[Any, list[Point]] = {}
+        in_turn, blocks = len(set(map(len, own))) == 1, dict[Any, list[Point]]()
         for points in own:
             for turn, point in enumerate(points):
-                blocks.setdefault(turn if len(set(map(len, own))) == 1 else point.at, []).append(
-                    point
-                )
+                blocks.setdefault(turn if in_turn else point.at, []).append(point)
         named = [(names[a], names[b]) for a, b in pairs]
         order = {point: k for k, point in enumerate(point for points in own for point in points)}
         frames = []
@@ -89,9 +87,7 @@ class Cutoffs:
                 curve["cutoff"] = self._as_given(name, curve["cutoff"].to_numpy())
                 nobody = pd.DataFrame({"sensitivity": [0.0], "specificity": [1.0]})  # is positive
                 curve = pd.concat([nobody, curve]).assign(score=name)[["score", *curve]]
-                frames.append(
-                    curve.assign(horizon=np.nan if np.isinf(window.time) else window.time)
-                )
+                frames.append(curve.assign(horizon=window.in_tables))
         return pd.concat(frames, ignore_index=True)
 
     def _with_intervals(self, curve: pd.DataFrame, name: str, window: Window) -> pd.DataFrame:

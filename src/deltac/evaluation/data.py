@@ -55,6 +55,7 @@ class Data:
         self.file: str = self.attrs.get("file", "")
         self.path: str = self.attrs.get("path", "")
         self._missing = missing
+        self._called = "The table" if argument == "data" else f"The table to {argument} on"
         self._rows: Any = slice(None)
         for name in missing if isinstance(missing, Mapping) else ():
             self.column(name)  # refuses a misspelt name
@@ -65,7 +66,7 @@ class Data:
         if (count := self.names.count(str(name))) != 1:
             fault = f"{count} columns named" if count else "no column"
             fix = "Rename one." if count else suggestion(name, self.names)
-            raise InputError(f"{self.file or 'The table'} has {fault} {name!r}. {fix}")
+            raise InputError(f"{self.file or self._called} has {fault} {name!r}. {fix}")
         values = self.table[self._keys[self.names.index(str(name))]]
         if isinstance(values, list | tuple) and any(value is None for value in values):
             values = pd.Series(values, dtype=object)  # or long whole numbers would be rounded

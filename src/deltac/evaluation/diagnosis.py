@@ -4,7 +4,7 @@ from typing import Any
 
 from deltac.errors import InputError, option
 from deltac.estimators.auc.asking import read_request
-from deltac.estimators.auc.sample import TwoPhase, read_sample
+from deltac.estimators.auc.reading import TwoPhase, read_sample
 from deltac.estimators.direction import Higher, warn
 from deltac.evaluation.analysis import TIMELESS, Analysis
 from deltac.evaluation.data import Data, Names, listed, named

@@ -11,12 +11,15 @@ import pandas as pd
 from deltac.errors import InputError, option
 from deltac.estimators.fit import Fit
 from deltac.estimators.uncertainty import Contrast
-from deltac.evaluation import over_time, panels, planning, sections, tables
+from deltac.evaluation import over_time, planning, sections, tables
 from deltac.evaluation.analysis import Analysis
 from deltac.evaluation.calibration import calibration
 from deltac.evaluation.cutoffs import Cutoffs, Levels
 from deltac.evaluation.decisions import decision_curve
+from deltac.evaluation.modelling import wording
+from deltac.evaluation.modelling.fitted import FittedModels
 from deltac.evaluation.notes import notes_on
+from deltac.evaluation.panels import Panels, panel_values
 from deltac.evaluation.paragraph import Paragraph
 from deltac.evaluation.records import records
 from deltac.evaluation.report import Report, Section
@@ -24,8 +27,6 @@ from deltac.evaluation.subgroups import Subgroups
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from deltac.evaluation.modelling.fitted import FittedModels
 
 
 class Evaluation:
@@ -50,7 +51,7 @@ class Evaluation:
         analysis: Analysis,
         inputs: Sequence[str],
         levels: Levels,
-        models: "FittedModels | None" = None,
+        models: FittedModels | None = None,
     ) -> None:
         """No output may replace one of the `inputs`."""
         self._analysis, self._levels, self._models = analysis, levels, models
@@ -241,12 +242,12 @@ class Evaluation:
             sample_size: A difference for which to add the sample size, at this `power`.
             power: As for `sample_size`.
             paragraph: Add the methods paragraph.
-            margin: As for `contrasts`. Each later score is then tested against the earlier one.
+            margin: As for `contrasts`.
             periods: Add each difference by period.
             cutoffs: Add the `accuracy` at these.
             integrated: Add the integrated Brier score.
         """
-        analysis, chosen = self._analysis, self._shown_pairs(reference, pairs, margin)
+        analysis, chosen = self._analysis, self._shown_pairs(reference, pairs)
         tables.check_margin(margin, analysis.results)
         shown, notes = sections.results(analysis, chosen, margin), self._notes(chosen)
         facts = records(analysis, chosen, margin)
@@ -272,7 +273,7 @@ class Evaluation:
             shown.append(Section("integrated", heading, table.drop(columns="start")))
         if cutoffs is not None:
             shown += sections.accuracy(analysis, self._cutoffs().accuracy(cutoffs, chosen))
-        shown += self._models.sections(analysis, chosen) if self._models else []
+        shown += wording.sections(self._models, analysis, chosen) if self._models else []
         shown += self.subgroups.sections(chosen) if self.subgroups else []
         shown += over_time.period_sections(self._periods(chosen)) if periods else []
         return Report(shown, notes, facts, self.level, digits, self._inputs)
@@ -281,12 +282,17 @@ class Evaluation:
         """Write the `report` as .csv, .md, .tex or .xlsx."""
         self.report(**options).save(path)
 
+    @property
+    def panels(self) -> list[str]:
+        """Those that `plot` draws unless it is told what to `show`."""
+        return self._panels().usual()
+
     def plot_data(
         self, reference: str | None = None, pairs: str = "first", show: Any = None
     ) -> pd.DataFrame:
         """The values that `plot` draws. If it has several panels, `panel` names each row's."""
         chosen = self._shown_pairs(reference, pairs)
-        return panels.values(self._panels(), show, chosen)
+        return panel_values(self._panels(), show, chosen)
 
     def plot(
         self,
@@ -320,7 +326,7 @@ class Evaluation:
         """The methods, with references and the version, ready for a manuscript."""
         analysis, text = self._analysis, Paragraph()
         if self._models:
-            self._models.explain(text)
+            wording.explain(self._models, text)
         analysis.source.explain(text)
         analysis.observed.describe(
             text, analysis.request, list(map(analysis.leading, analysis.windows))
@@ -335,20 +341,18 @@ class Evaluation:
     def _repr_html_(self) -> str:
         return self.report()._repr_html_()
 
-    def _shown_pairs(
-        self, reference: str | None, pairs: str | None, margin: float | None = None
-    ) -> list[Contrast]:
+    def _shown_pairs(self, reference: str | None, pairs: str | None) -> list[Contrast]:
         """A later model less an earlier one is the gain from what it adds."""
         chosen = self._analysis.pairs(reference, pairs)
-        later_first = reference is None and (self._models is not None or margin is not None)
+        later_first = reference is None and self._models is not None
         return [pair[::-1] for pair in chosen] if later_first else chosen
 
     def _notes(self, pairs: list[Contrast]) -> list[str]:
         notes = notes_on(self._analysis, self.advice, pairs)
-        notes += self._models.notes(self._analysis) if self._models else []
+        notes += wording.notes(self._models, self._analysis) if self._models else []
         return notes + (self.subgroups.notes_on(pairs) if self.subgroups else [])
 
-    def _fitted(self) -> "FittedModels":
+    def _fitted(self) -> FittedModels:
         if self._models is None:
             raise InputError("Fixed scores have no fitted models. See deltac.compare_models.")
         return self._models
@@ -365,10 +369,8 @@ class Evaluation:
             raise InputError(f"{option('periods', True)} compares scores, so it needs two.")
         return [self.periods(self.scores[a], self.scores[b]) for a, b in pairs]
 
-    def _panels(self) -> panels.Panels:
-        return panels.Panels(
-            self._analysis, self._cutoffs, self._periods, self.subgroups, self._models
-        )
+    def _panels(self) -> Panels:
+        return Panels(self._analysis, self._cutoffs, self._periods, self.subgroups, self._models)
 
 
 def _one_or_list(values: list[Any]) -> Any:

@@ -5,6 +5,9 @@ from typing import Any
 
 from deltac.errors import InputError, option
 from deltac.estimators.direction import Higher, warn
+from deltac.estimators.request import Request
+from deltac.estimators.survival.asking import read_request
+from deltac.estimators.survival.cohort import Cohort
 from deltac.estimators.survival.methods import read_method
 from deltac.estimators.survival.reading import Roles
 from deltac.evaluation.data import Data, Names, listed
@@ -91,18 +94,19 @@ def compare_models(
     for each in specified:
         each.check(roles)
     chosen = read_method(method, seed=seed)
-    asked = chosen, measure, as_horizons(horizon), since, censoring_curve, workers, level, threshold
-    plan = Plan(specified, roles, scores, higher, nan_policy, asked, fit_until, seed)
-    if validate is None:
-        if not chosen.serves_designs:
-            raise InputError(f"{method} is not valid with folds. Use a jackknife method.")
-        judged, (analysis, fitted) = (
-            table,
-            by_cross_validation(plan, table, folds, repeats, progress),
-        )
-    else:
-        judged = Data(validate, "validate", missing)
+
+    def request_for(cohort: Cohort) -> Request:
+        options = since, censoring_curve, workers, level, threshold
+        return read_request(cohort, chosen, measure, as_horizons(horizon), *options)
+
+    plan = Plan(specified, roles, scores, higher, nan_policy, request_for, fit_until, seed)
+    judged = table if validate is None else Data(validate, "validate", missing)
+    if validate is not None:
         analysis, fitted = on_second_cohort(plan, table, judged)
+    elif chosen.serves_designs:
+        analysis, fitted = by_cross_validation(plan, table, folds, repeats, progress)
+    else:
+        raise InputError(f"{method} is not valid with folds. Use a jackknife method.")
     evaluation = Evaluation(analysis, [table.path, judged.path], judged.levels(scores), fitted)
     warn(evaluation.advice)
     return evaluation

@@ -7,6 +7,8 @@ import numpy as np
 from deltac.errors import option
 from deltac.estimators.estimand import Estimand
 from deltac.estimators.inference import Difference
+from deltac.estimators.measures import MEASURES
+from deltac.estimators.request import Request
 from deltac.estimators.uncertainty import Contrast
 from deltac.evaluation.analysis import Analysis
 
@@ -24,12 +26,17 @@ def notes_on(analysis: Analysis, advice: Sequence[str], pairs: Sequence[Contrast
             notes += observed.cautions(request, window, analysis.leading(window), None)
     if any(_untestable(fit.differences(pairs)) for _, fit in analysis.results):
         notes.append("A difference with no positive variance has no interval and no p-value.")
-    if len(request.measures) > 4 and request.threshold is None:
+    if request.threshold is None and _has_every_other_measure(request):
         notes.append(
             f"For the net benefit, give the risk from which one would treat as "
             f"{option('threshold')}."
         )
     return notes
+
+
+def _has_every_other_measure(request: Request) -> bool:
+    others = (each for each in MEASURES.values() if each.at_a_time and not each.needs_threshold)
+    return all(each in request.measures for each in others)
 
 
 def _untestable(test: Difference) -> bool:

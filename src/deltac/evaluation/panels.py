@@ -1,13 +1,12 @@
 """Which panels a figure has, and the values behind each."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from deltac.errors import DeltacError, InputError, option
+from deltac.errors import InputError, option
 from deltac.estimators.inputs import check_choice
 from deltac.estimators.names import PANELS
 from deltac.estimators.uncertainty import Contrast
@@ -46,12 +45,12 @@ class Panels(NamedTuple):
     fitted: "FittedModels | None"
 
     def chosen(self, show: Any) -> list[str]:
-        names = [show] if isinstance(show, str) else list(show or self._usual())
+        names = [show] if isinstance(show, str) else list(show or self.usual())
         for name in names:
             check_choice("show", name, PANELS)
         return list(dict.fromkeys(names))
 
-    def _usual(self) -> list[str]:
+    def usual(self) -> list[str]:
         request = self.analysis.request
         if self.subgroups:
             return ["forest"]
@@ -91,11 +90,7 @@ class Panels(NamedTuple):
         """`part` is "group", "all" for the whole cohort, or "pooled"."""
         if self.subgroups is None:
             raise InputError(f"A forest plot shows subgroups, so it needs {option('by')}.")
-        analysis = self.analysis
-        whole = (
-            tables.both(each, analysis.names, pairs, analysis.level) for each in analysis.results
-        )
-        parts = {"group": self.subgroups.rows_of(pairs), "all": tables.stacked(chain(*whole))}
+        parts = {"group": self.subgroups.rows_of(pairs), "all": self._rows(pairs)}
         if self.subgroups.can_pool:
             parts["pooled"] = self.subgroups.pooled_of(pairs).drop(columns=["se", "scale"])
         table = pd.concat(parts, names=["part"]).reset_index("part")
@@ -104,19 +99,17 @@ class Panels(NamedTuple):
     def models(self, pairs: Pairs) -> pd.DataFrame:
         if self.fitted is None:
             raise InputError("Fixed scores have no value in sample to show.")
+        return self.fitted.optimism(self.analysis, pairs).join(self._rows(pairs)[["low", "high"]])
+
+    def _rows(self, pairs: Pairs) -> pd.DataFrame:
         analysis = self.analysis
         rows = (
             tables.both(each, analysis.names, pairs, analysis.level) for each in analysis.results
         )
-        return self.fitted.optimism(analysis, pairs).join(
-            tables.stacked(chain(*rows))[["low", "high"]]
-        )
+        return tables.stacked(chain(*rows))
 
 
-def values(panels: Panels, show: Any, pairs: Pairs) -> pd.DataFrame:
+def panel_values(panels: Panels, show: Any, pairs: Pairs) -> pd.DataFrame:
     frames = {name: getattr(panels, name)(pairs) for name in panels.chosen(show)}
-    if show is None and list(frames) == ["horizon"]:
-        with suppress(DeltacError):  # too few events for periods, or no C index
-            frames["horizon"] = pd.concat([frames["horizon"], panels.periods(pairs)])
     table = pd.concat(frames, names=["panel"]).reset_index("panel", drop=len(frames) == 1)
     return table.reset_index(drop=True)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from deltac.errors import InputError
@@ -45,9 +44,7 @@ def fit_together(
     (fit,) = analysis.source.fits(
         [(Quantities(find, scale, request.measures[0].needs), window)], request
     )
-    analysis.observed.require(
-        fit, window, np.nan if np.isnan(fit.most_df).all() and fit.estimand.horizon else 0
-    )
+    analysis.observed.require(fit, window, se=0.0)  # cases and controls; a point may lack an error
     return fit
 
 
@@ -84,7 +81,7 @@ def at_points(
         tested = tables.differences(fit, contrasts, analysis.level)
         tested |= {"at": [at[a] for a, _ in contrasts], "estimate": tested.pop("delta")}
         differences.append(tables.labels(names, contrasts) | tested)
-    horizon = np.nan if np.isinf(window.time) else window.time
+    horizon = window.in_tables
     return tables.stacked([*singles, *differences]).assign(horizon=horizon)
 
 

@@ -5,19 +5,16 @@ import math
 import os
 import textwrap
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from deltac.atomic import write_text
-from deltac.errors import InputError, listing
 from deltac.estimators.inputs import check_count
 from deltac.evaluation.rounding import rounded, rounded_wide
 from deltac.output import markup, sheets
+from deltac.output.paths import TABLE_FORMATS, check_output
 
-TABLE_FORMATS = (".csv", ".md", ".tex", ".xlsx")
-FIGURE_FORMATS = (".png", ".pdf", ".svg")
 _WIDTH = 88
 _RESULTS = "estimates", "validation"  # the sections that JSON has as scores and comparisons
 
@@ -134,20 +131,6 @@ class Report:
         if self._paragraph:
             texts["paragraph"] = " ".join(self._paragraph)
         return table.reset_index(drop=True).join(pd.DataFrame([texts]))
-
-
-def check_output(
-    path: str | os.PathLike[str], formats: Sequence[str], inputs: Sequence[Any]
-) -> str:
-    """The file's format, if it may be written."""
-    target = Path(path)
-    if target.suffix.lower() not in formats:
-        raise InputError(f"{target}: the name must end in one of {listing(formats)}.")
-    # new/../in.csv does not exist until writing has made the folder.
-    real = Path(os.path.realpath(target))
-    if real.exists() and any(Path(each).exists() and real.samefile(each) for each in inputs):
-        raise InputError(f"{target} is the input. Choose another name for the output.")
-    return target.suffix.lower()
 
 
 def _aligned(table: markup.Table) -> str:

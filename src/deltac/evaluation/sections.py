@@ -40,8 +40,7 @@ def _by_measure(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each measure, with columns of (score or difference, number)."""
     request, wide = analysis.request, []
     for measure in request.measures:
-        label = measure.label[0].upper() + measure.label[1:]
-        label += f" at {request.threshold:g}" if measure.needs_threshold else ""
+        label = measure.title(request)
         row = {("", "measure"): measure.name, ("", "label"): label, ("", "better"): measure.better}
         for each in rows[rows["measure"] == measure.name].itertuples():
             name, numbers = each.score, ["estimate", "se", "df", "low", "high"]

@@ -109,9 +109,9 @@ class Subgroups:
     def notes(self) -> list[str]:
         return self.notes_on(self._analysis.pairs(None, None))
 
-    def rows_of(self, pairs: Sequence[Contrast]) -> pd.DataFrame:
+    def rows_of(self, pairs: Sequence[Contrast], groups: Sequence[_Group] = ()) -> pd.DataFrame:
         names, level = self._analysis.names, self._analysis.level
-        return self._stacked(lambda result: tables.both(result, names, pairs, level))
+        return self._stacked(lambda result: tables.both(result, names, pairs, level), groups)
 
     def tests_of(self, pairs: Sequence[Contrast]) -> pd.DataFrame:
         rows = [
@@ -208,23 +208,20 @@ class Subgroups:
         for k, (whole, groups) in enumerate(zip(self._analysis.results, self._groups, strict=True)):
             if not groups:
                 continue
-            title = whole.fit.estimand.title
+            measure = whole.fit.measure.title(self._analysis.request)
+            title = whole.fit.estimand._replace(label=measure).title
+            of = f": {title}" if len(self._groups) > 1 else ""
             if math.isnan(whole.horizon) and self._analysis.observed.time_unit is not None:
                 title = "C index up to each group's last usable event"
-            names, level, own = (
-                self._analysis.names,
-                self._analysis.level,
-                slice(k * size, (k + 1) * size),
-            )
-            rows = self._stacked(lambda each: tables.both(each, names, pairs, level), groups)  # noqa: B023
+            rows, own = self.rows_of(pairs, groups), slice(k * size, (k + 1) * size)
             first = ["group", "score", "reference"]
             rows = rows[[*first, *rows.columns.drop([*first, "pvalue_holm"])]]
             sections.append(Section("subgroups", f"By {self.by}: {title}", rows))
             if len(groups) > 1:
-                heading = f"Tests that a value is the same in every group of {self.by}"
+                heading = f"Tests that a value is the same in every group of {self.by}{of}"
                 sections.append(Section("subgroup_tests", heading, tests[own]))
             if pooled is not None:
-                heading = f"Random-effects mean over the groups of {self.by}"
+                heading = f"Random-effects mean over the groups of {self.by}{of}"
                 sections.append(Section("pooled", heading, pooled[own]))
         return sections
 

@@ -86,16 +86,22 @@ def both(
 
 
 def check_margin(margin: float | None, results: Sequence[Result]) -> None:
-    if margin is not None and not 0 < margin < 1:
+    if margin is None:
+        return
+    measure, *others = {fit.measure.name: fit.measure for _, fit in results}.values()
+    if not 0 < margin < 1:
         raise InputError(f"{option('margin')} is the loss that would not matter, such as 0.02.")
-    if margin is not None and all(fit.measure.better == "nearer 1" for _, fit in results):
-        label = results[0].fit.measure.label
-        raise InputError(f"The {label} is best at 1, so {option('margin')} has no side to test.")
+    if others:
+        raise InputError(f"{option('margin')} is on one measure's scale, so ask for only one.")
+    if measure.better == "nearer 1":
+        raise InputError(
+            f"The {measure.label} is best at 1, so {option('margin')} has no side to test."
+        )
 
 
 def _not_inferior(fit: Fit, numbers: Columns, margin: float) -> Any:
     """One-sided, against a score that is worse than its reference by the margin or more."""
-    side = {"higher": 1, "lower": -1, "nearer 1": np.nan}[fit.measure.better]
+    side = 1 if fit.measure.better == "higher" else -1
     with np.errstate(divide="ignore", invalid="ignore"):
         pvalue = stdtr(numbers["df"], -(side * numbers["delta"] + margin) / numbers["se"])
     return np.where(np.isnan(numbers["pvalue"]), np.nan, pvalue)

@@ -69,7 +69,8 @@ def as_labelled(column: str, labels: Labels, values: pd.Series) -> pd.Series:
             if is_scale or not labelled:
                 return values
     words = [labels.get(meaning(code), inputs.shown_value(code)) for code in found]
-    return pd.Series(pd.Categorical(words).take(codes, allow_fill=True), values.index)
+    levels = dict.fromkeys(words[k] for k in inputs.level_order(None, found))  # as their codes
+    return pd.Series(pd.Categorical(words, list(levels)).take(codes, allow_fill=True), values.index)
 
 
 def _labelled_numbers(labels: Labels, numbers: np.ndarray) -> dict[float, str]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from deltac.estimators.inputs import as_labels
+from deltac.estimators.inputs import as_labels, level_order
 from deltac.estimators.spelling import meaning
 from deltac.files.cells import TEXT
 
@@ -11,4 +11,6 @@ def as_categories(cells: pd.Series, identifiers: bool = False) -> pd.Categorical
     """Categories of text, whatever type the file gave them."""
     codes, labels = as_labels(str(cells.name), cells, identifiers)
     words = labels if labels.dtype == object else [meaning(label) for label in labels]
-    return pd.Categorical(pd.array(words, TEXT)).take(codes, allow_fill=True)
+    text = pd.array(words, TEXT)
+    levels = None if identifiers else text[level_order(cells, labels)].unique()
+    return pd.Categorical(text, levels).take(codes, allow_fill=True)

@@ -16,13 +16,9 @@ def codes_of(missing: Any, column: str, labels: Mapping[Any, str]) -> list[str]:
     """`missing` holds codes or their labels, for every column or as a mapping by column."""
     if isinstance(missing, Mapping):
         missing = missing.get(column)
-    given = (
-        []
-        if missing is None
-        else list(missing)
-        if pd.api.types.is_list_like(missing)
-        else [missing]
-    )
+    if not pd.api.types.is_list_like(missing):
+        missing = [] if missing is None else [missing]
+    given = list(missing)
     if any(map(pd.api.types.is_list_like, given)):
         raise InputError(f"{option('missing')} takes codes, or a mapping of columns to codes.")
     meanings = set(map(meaning, given))

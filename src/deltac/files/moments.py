@@ -15,12 +15,12 @@ def as_moments(
     decimal: str | None = None,
     semicolons: bool = False,
 ) -> dict[str, pd.Series]:
-    if all(_holds_numbers(column) for _, column in cells.items()):
+    if all(_is_not_dates(column) for _, column in cells.items()):
         return as_numbers(cells, decimal, semicolons)
     return as_dates(cells, date_order)
 
 
-def _holds_numbers(column: pd.Series) -> bool:
+def _is_not_dates(column: pd.Series) -> bool:
     some = column.dropna().iloc[:: len(column) // 1000 + 1]
     if some.dtype.kind in "mM":
         return bool(some.dtype.kind == "m")

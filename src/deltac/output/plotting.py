@@ -55,10 +55,9 @@ def panels(drawing: Figure, rows: int, columns: int, height: float = 2.0, **shar
     return drawing.subplots(rows, columns, squeeze=False, **sharing)
 
 
-def legend(drawing: Figure, entries: dict[str, Any], columns: int = 3) -> None:
-    """Above all the panels. Labels are passed apart, as matplotlib drops any that start with _."""
-    shown = drawing.legend(
-        entries.values(), [" "] * len(entries), loc="outside upper center", ncols=columns
-    )
+def legend(holder: Any, entries: dict[str, Any], columns: int = 1, **place: Any) -> None:
+    """Labels are passed apart, as matplotlib drops any that start with _."""
+    place = {"loc": "outside upper center", "ncols": columns} | place
+    shown = holder.legend(entries.values(), [" "] * len(entries), **place)
     for text, label in zip(shown.get_texts(), entries, strict=True):
         text.set_text(label)

@@ -5,8 +5,9 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from deltac.estimators.auc.asking import direction_advice, read_request, require_result
+from deltac.estimators.auc.reading import TwoPhase, read_sample
 from deltac.estimators.auc.results import Auc, AucComparison
-from deltac.estimators.auc.sample import Sample, TwoPhase, read_sample
+from deltac.estimators.auc.sample import Sample
 from deltac.estimators.direction import Higher, warn
 from deltac.estimators.fit import Fit
 from deltac.estimators.inference import require_testable

@@ -38,7 +38,7 @@ class ScaledBrier(StatusMeasure):
         observed = known.mean(known.case)
         # The constant is estimated too, which matters if the weights do not add up to the size.
         slope = 2 * known.mean(observed.value - known.case).value
-        constant = brier(known, observed.value).plus(observed.changed(0 * slope, slope))
+        constant = brier(known, observed.value).moving_with(observed, slope)
         ratio = brier(known, risk).over(constant)
         return ratio.changed(1 - ratio.value, -1.0)
 

@@ -29,9 +29,10 @@ class StatusMeasure(Measure):
         self, known: Known, scores: dict[str, Floats | None], request: Request
     ) -> Iterator[Estimate | str]:
         for name, score in scores.items():
+            if score is None:
+                yield f"{name} predicts ranks, and no risks."
+                continue
             try:
-                if score is None:
-                    raise FitError("it predicts ranks, and no risks")
                 yield self.estimate(known, score, request)
             except FitError as cause:
                 yield f"{name} has no {self.label}: {cause}."

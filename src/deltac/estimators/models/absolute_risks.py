@@ -18,16 +18,20 @@ class Grid(NamedTuple):
     horizons: Floats
     knots: Floats  # the horizons, and with competing events many times between them
     origin: float | None
+    until: float  # the end of the follow-up that models are fitted to
 
     @classmethod
-    def of(cls, cohort: Cohort, horizons: Floats, origin: float | None) -> "Grid":
+    def of(
+        cls, cohort: Cohort, horizons: Floats, origin: float | None, until: float = np.inf
+    ) -> "Grid":
+        until = min(until, cohort.time.max())
         horizons = np.unique(np.where(np.isinf(horizons), cohort.time.max(), horizons))
         failures = cohort.time[cohort.status != CENSORED]
         failures = failures[(failures >= (origin or 0)) & (failures < horizons[-1])]
         if not cohort.competing or not len(failures):
-            return cls(horizons, horizons, origin)
+            return cls(horizons, horizons, origin, until)
         between = np.quantile(failures, np.linspace(0, 1, _KNOTS), method="inverted_cdf")
-        return cls(horizons, np.union1d(horizons, between), origin)
+        return cls(horizons, np.union1d(horizons, between), origin, until)
 
 
 def risks(grid: Grid, hazards: Floats, curve: NDArray[np.intp], relative: Floats) -> Floats:

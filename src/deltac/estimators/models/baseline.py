@@ -9,11 +9,16 @@ from deltac.estimators.survival.timeline import Timeline
 from deltac.estimators.survival.times import tolerance
 
 
+def hazard_steps(sets: RiskSets, relative_risk: Floats) -> Floats:
+    totals = sets.sums(sets.weight * relative_risk)
+    failing = (sets.mass > 0) & (totals > 0)
+    return np.divide(sets.mass, totals, out=np.zeros(totals.shape), where=failing)
+
+
 def baseline(line: Timeline, sets: RiskSets, relative_risk: Floats, grid: Grid) -> Floats:
     """Fits × strata × knots, by Efron's rule for ties, from fits × places of relative risks."""
     failures = np.flatnonzero(sets.mass.any(axis=0))
-    mass, totals = sets.mass[:, failures], sets.sums(sets.weight * relative_risk)[:, failures]
-    steps = np.divide(mass, totals, out=np.zeros(mass.shape), where=(mass > 0) & (totals > 0))
+    steps = hazard_steps(sets, relative_risk)[:, failures]
     time = line.time[0, failures]
     if grid.origin is not None:
         steps *= time >= grid.origin - tolerance(grid.origin, line.scale[0])

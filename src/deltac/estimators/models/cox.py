@@ -8,10 +8,12 @@ from scipy.special import chdtrc
 
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.curves import Forecast
+from deltac.estimators.design_matrix import column_of
 from deltac.estimators.models.absolute_risks import Grid, risks
-from deltac.estimators.models.baseline import baseline
+from deltac.estimators.models.baseline import baseline, hazard_steps
 from deltac.estimators.models.terms import Terms
 from deltac.estimators.once import once
+from deltac.estimators.sorting import out_of_order
 from deltac.estimators.spelling import meaning
 from deltac.estimators.survival.cohort import COMPETING, EVENT, Cohort
 from deltac.estimators.survival.cox import CoxFit, fit_cox, linear_predictors, log_likelihood
@@ -19,7 +21,7 @@ from deltac.estimators.survival.prepared import Prepared
 from deltac.estimators.survival.risk_sets import RiskSets
 from deltac.estimators.survival.timeline import Timeline
 
-OWN_BASELINE = 10  # failures; a stratum with fewer takes the whole cohort's baseline hazard
+_OWN_BASELINE = 10  # failures; a stratum with fewer borrows the shape of its baseline hazard
 _SUBJECTS_AT_ONCE = 1 << 20
 _LARGEST_LINEAR = 300.0
 _CERTAIN = 1e-7  # in a fit at its limit, a risk this near to 0 or 1 is that
@@ -38,17 +40,8 @@ class Hazards(NamedTuple):
 class CoxModel:
     """With Efron's ties, and the cohort's weights, strata and entry."""
 
-    def __init__(
-        self, name: str, terms: Terms, prepared: Prepared, grid: Grid, until: float = np.inf
-    ) -> None:
-        """Failures after `until` count as censored."""
-        self.name, self.terms, self.prepared, self._grid, self._until = (
-            name,
-            terms,
-            prepared,
-            grid,
-            until,
-        )
+    def __init__(self, name: str, terms: Terms, prepared: Prepared, grid: Grid) -> None:
+        self.name, self.terms, self.prepared, self._grid = name, terms, prepared, grid
         self.at_limit: dict[str, None] = {}  # covariates with no finite coefficient in some fit
         self._line = line = prepared.timeline
         self.x = line.arranged(terms.x)[None]
@@ -106,7 +99,8 @@ class CoxModel:
         np.clip(risk, _NEVER_CERTAIN, 1 - _NEVER_CERTAIN, out=risk)
         if np.any(limit):
             risk = np.where(limit & (np.minimum(risk, 1 - risk) < _CERTAIN), risk.round(), risk)
-        return Forecast(self._grid.horizons, risk, linear[0] if len(linear) == 1 else None)
+        order = linear[0] if len(linear) == 1 else None
+        return Forecast(self._grid.horizons, risk, self._grid.until, order)
 
     def _fit(self, cause: int, x: Floats, kept: Flags | None, start: Floats | None) -> Hazards:
         """`kept` is fits × rows."""
@@ -121,37 +115,52 @@ class CoxModel:
         if start is not None and (fit.fault >= 0).any():
             fit = fit_cox(sets, x)  # where a fit is flat, its start would leak the fold into it
         for term in fit.fault[fit.fault >= 0]:
-            self.at_limit[self.terms.names[term].partition("=")[0]] = None
+            self.at_limit[column_of(self.terms.names[term])] = None
         linear = linear_predictors(x, fit.coefficients, np.arange(len(fit.fault)))
         centre = np.median(linear[:, :: 1 + linear.shape[1] // 1000], axis=1)
         linear -= centre[:, None]
         table = baseline(line, sets, relative := _relative(linear), self._grid)
         if self.prepared.cohort.stratum is not None:
-            everyone = self.prepared.unstratified().timeline
-            overall = baseline(everyone, sets_on(everyone), line.by_time(relative), self._grid)
+            overall, ratio = self._overall(sets_on(self.prepared.unstratified().timeline), relative)
+            few = self._by_stratum(self._failed(line, cause))[0] < _OWN_BASELINE
+            table[:, few] = overall * ratio[:, few, None]
             table = np.concatenate([table, overall], axis=1)
         return Hazards(fit, centre, linear, table)
 
+    def _overall(self, sets: RiskSets, relative: Floats) -> tuple[Floats, Floats]:
+        """The whole cohort's baseline, and each stratum's failures over those that it predicts.
+
+        One failure is added to both, so that a stratum of a few subjects stays near the whole.
+        """
+        everyone, by_time = self.prepared.unstratified().timeline, self._line.by_time(relative)
+        expected = sets.weight * by_time * sets.while_at_risk(hazard_steps(sets, by_time))
+        observed, expected = (
+            self._by_stratum(out_of_order(each, self._line.chronological))  # type: ignore[arg-type]
+            for each in (sets.failures, expected)
+        )
+        return baseline(everyone, sets, by_time, self._grid), (observed + 1) / (expected + 1)
+
+    def _by_stratum(self, values: Any) -> Floats:
+        return np.add.reduceat(values, self._line.strata[:-1], axis=1, dtype=np.float64)
+
     def _failed(self, line: Timeline, cause: int) -> Flags:
-        return (line.status == cause) & line.up_to(self._until)
+        return (line.status == cause) & line.up_to(self._grid.until)
 
     def _sets(self, line: Timeline, cause: int, weight: Floats) -> RiskSets:
         return RiskSets.of(line, self._failed(line, cause), True, weight)
 
     @once
-    def own_baselines(self) -> dict[str, int]:
-        """The strata that have one, by their labels."""
-        labels, line = self.prepared.cohort.stratum_labels, self._line
-        events = np.add.reduceat(self._failed(line, EVENT)[0], line.strata[:-1], dtype=np.intp)
-        enough = [] if labels is None else np.flatnonzero(events >= OWN_BASELINE).tolist()
-        return {meaning(labels[code]): code for code in enough}  # type: ignore[index]
+    def strata(self) -> dict[str, int]:
+        """Those that it was fitted to, by their labels."""
+        labels = self.prepared.cohort.stratum_labels
+        return {} if labels is None else {meaning(each): k for k, each in enumerate(labels)}
 
     def _baselines(self, cohort: Cohort) -> NDArray[np.intp]:
         """The baseline hazard that each row takes."""
         if cohort.stratum is None or cohort.stratum_labels is None:
             return np.zeros(cohort.time.shape[1], np.intp)
         overall = len(self._line.strata) - 1
-        own = [self.own_baselines.get(meaning(label), overall) for label in cohort.stratum_labels]
+        own = [self.strata.get(meaning(label), overall) for label in cohort.stratum_labels]
         return np.array(own)[cohort.stratum[0]]
 
     def standard_errors(self) -> Floats:
@@ -166,13 +175,12 @@ class CoxModel:
         return np.linalg.norm(inverse @ residuals, axis=1)
 
     def _score_residuals(self, x: Floats, linear: Floats) -> Floats:
-        sets, block = self.sets, self._line.block_start[0]
+        sets = self.sets
         risk, x = sets.weight * _relative(linear), x - x.mean()
         total = np.where(sets.mass > 0, sets.sums(risk), 1)
         mean, steps = sets.sums(risk * x) / total, sets.mass / total
-        tied_mean = np.bincount(block, mean[0])[block] / np.bincount(block)[block]
         expected = x * sets.while_at_risk(steps) - sets.while_at_risk(steps * mean)
-        return sets.failures * (x - tied_mean) - risk * expected
+        return sets.failures * (x - sets.mean_over_ties(mean)) - risk * expected
 
 
 def _relative(linear: Floats) -> Floats:

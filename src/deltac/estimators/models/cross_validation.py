@@ -5,7 +5,6 @@ they share the cohort's censoring curves.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy.special import stdtrit
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.curves import Forecast
-from deltac.estimators.fit import FEW_SCORES, Fit
+from deltac.estimators.fit import Fit, usual_pairs
 from deltac.estimators.inputs import check_count
 from deltac.estimators.request import Request, Task
 from deltac.estimators.survival.cohort import Cohort
@@ -155,8 +154,7 @@ def _steadiness(fit: Fit, level: float) -> Floats:
     """For each difference: its Monte Carlo error, its standard error, and how near to zero its
     interval ends."""
     scores, by_split = len(fit.estimates), fit.variances.by_split  # type: ignore[attr-defined]
-    pairs = [pair for pair in combinations(range(scores), 2) if scores <= FEW_SCORES or not pair[0]]
-    contrasts: list[Contrast] = [*pairs] or [(0,)]
+    contrasts = usual_pairs(scores) or [(0,)]
     values = np.array([contrasted(by_split, contrast) for contrast in contrasts])
     se, df = fit.se_and_df(contrasts)
     error = values.std(axis=1) / np.sqrt(max(values.shape[1] - 1, 1))

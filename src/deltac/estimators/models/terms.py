@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from deltac.errors import FitError, InputError
-from deltac.estimators.arguments import Covariate, design_matrix
+from deltac.estimators.arguments import Covariate
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.design_matrix import design_matrix
 from deltac.estimators.inputs import shown_value
 from deltac.estimators.spelling import meaning
 from deltac.estimators.survival.cohort import Cohort
@@ -25,8 +26,8 @@ class Terms:
         return design_matrix(self.covariates)
 
     def learnt_from(self, rows: Flags) -> Floats:
-        """For all the rows."""
-        return self.x
+        """For all the rows, if the terms are `learnt`."""
+        raise NotImplementedError
 
     def of(self, other: Cohort) -> Floats:
         both = {

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from deltac.errors import InputError
@@ -147,7 +148,8 @@ def concordance(
     )
     fit, (c, se, df), notes, advice = _fit(cohort, request, (0,))
     warn(advice)
-    return Concordance(c, se, df, fit.trials, fit.measure.scale, fit.estimand, notes)
+    trials = fit.trials if cohort.reading.batch else float(np.min(fit.trials))
+    return Concordance(c, se, df, trials, fit.measure.scale, fit.estimand, notes)
 
 
 def _fit(
@@ -159,7 +161,7 @@ def _fit(
     if cohort.reading.batch:
         fit = Replicates(cohort).fit(request, [contrast])
         (error,), biased = fit.errors([contrast]), not request.method.ipcw
-        notes = [HARRELL] if biased and fit.estimand.censored.any() else []
+        notes = [*fit.notes, *([HARRELL] if biased and fit.estimand.censored.any() else [])]
         return fit, [*fit.estimates, error.se, error.df], notes.copy, []
 
     cohort = used_rows(cohort)

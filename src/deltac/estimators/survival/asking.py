@@ -11,7 +11,7 @@ from deltac.estimators.inference import tail_of
 from deltac.estimators.inputs import check_choice
 from deltac.estimators.measures import read_measures
 from deltac.estimators.request import Horizon, Method, Request
-from deltac.estimators.risks import require_risks
+from deltac.estimators.risks import require_origin, require_risks
 from deltac.estimators.survival.cohort import Cohort
 from deltac.estimators.survival.methods import jackknife_method
 from deltac.estimators.survival.strata import CENSORING_CURVES
@@ -57,10 +57,9 @@ def read_request(
 
 def check_request(cohort: Cohort, request: Request) -> None:
     _check_method(cohort, request)
-    if request.at_a_time or isinstance(request.since, float):
-        _check_horizons(request)
-        if any(measure.needs != "ranks" for measure in request.measures):
-            _check_origin(cohort, request)
+    _check_horizons(request)
+    if any(measure.needs != "ranks" for measure in request.measures):
+        _check_origin(cohort, request)
     if request.needs_risks:
         _check_risks(cohort, request)
 
@@ -98,13 +97,9 @@ def _check_horizons(request: Request) -> None:
 
 
 def _check_origin(cohort: Cohort, request: Request) -> None:
-    if (cohort.entry is not None and np.nanmax(cohort.entry) > 0) or isinstance(
-        request.since, float
-    ):
-        raise InputError(
-            f"With {option('since' if cohort.entry is None else 'entry')}, a risk by a time has no "
-            "common origin. Count time from when the risk was predicted, or use the C index."
-        )
+    require_origin(isinstance(request.since, float) and request.since > 0, "since")
+    if cohort.entry is not None and cohort.cluster is None:  # else a subject's rows may yet join
+        require_origin(bool(np.nanmax(cohort.entry) > 0), "entry")
 
 
 def _check_risks(cohort: Cohort, request: Request) -> None:

@@ -29,6 +29,7 @@ class Replicates:
 
     def __init__(self, cohort: Cohort, keep: bool = False) -> None:
         self.cohort, self._keep = cohort, keep
+        self._causes: dict[int, str] = {}  # of the latest failures, by replicate
         self._parts: dict[tuple[int, int], Prepared] = {}
 
     def fit(self, request: Request, contrasts: Sequence[Contrast]) -> Fit:
@@ -51,8 +52,17 @@ class Replicates:
         )
         known = dict(zip(contrasts, map(Uncertainty, errors[::2], errors[1::2]), strict=True))
         estimand = self._estimand(request, dict(zip(_VARYING, varying, strict=True)))
+        notes = [f"Replicate {k} failed. {why}" for k, why in sorted(self._causes.items())[:1]]
         most_df = np.full((1, len(trials)), np.inf)
-        return Fit(measure, estimand, estimates, Remembered(None, known), most_df, trials)
+        return Fit(
+            measure,
+            estimand,
+            estimates,
+            Remembered(None, known),
+            most_df,
+            trials,
+            notes=tuple(notes),
+        )
 
     def period_tests(self, request: Request, pair: Contrast = (0, 1)) -> dict[str, Floats]:
         def find(prepared: Prepared, request: Request) -> list[Any]:
@@ -71,12 +81,13 @@ class Replicates:
         across = 1 < workers <= replicates  # else the threads share the work within a replicate
         at_once = self._at_once(request, across)
         request = request._replace(workers=1) if across else request
-        found = np.full((count, replicates), np.nan)
+        found, self._causes = np.full((count, replicates), np.nan), {}
 
         def fill(first: int) -> None:
             try:
                 values = find(self._part(first, at_once, request), request)
-            except DeltacError:
+            except DeltacError as error:
+                self._causes[first] = str(error)
                 return
             for row, value in zip(found, values, strict=True):
                 row[first : first + at_once] = np.nan if value is None else value

@@ -12,7 +12,7 @@ from deltac.estimators.inputs import shown_value
 from deltac.estimators.measures import MEASURES
 from deltac.estimators.request import Method, Request, Window
 from deltac.estimators.survival.cohort import CENSORED, Cohort
-from deltac.estimators.survival.controls import cases_by
+from deltac.estimators.survival.controls import followed_to
 from deltac.estimators.survival.episodes import require_meaning
 from deltac.estimators.survival.fitting import fit_measure
 from deltac.estimators.survival.methods import jackknife_method
@@ -113,7 +113,7 @@ def short_follow_up(
     line, cohort, found = prepared.timeline, prepared.cohort, []
     short, fate = falling_short(prepared, window), "they are left out"
     if request.at_a_time:
-        short = line.events_up_to(window.horizon) & ~cases_by(prepared.censoring, horizon)
+        short = prepared.censoring.from_fitted(~followed_to(prepared.censoring.fitted, horizon))
     elif request.censoring_curve == "separate":
         fate = "their pairs stand for only a part of it"
     if short is not None and short.any() and cohort.stratum is not None:
@@ -149,7 +149,7 @@ def _related_censoring(prepared: Prepared, request: Request, seen: Estimand) -> 
     if not related:
         return []
     covariates = _usable("censoring_covariates", request.method)
-    fix = f"Name what predicts censoring, such as the scores, with {covariates}."
+    fix = f"Name the columns that predict censoring with {covariates}."
     if cohort.entry is not None:
         fix = f"If groups differ in their censoring, compare within them with {option('strata')}."
     beyond = " beyond the covariates named" if cohort.censoring_covariates else ""

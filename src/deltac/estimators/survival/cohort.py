@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deltac.estimators.arguments import Covariate, renumbered
+from deltac.estimators.arguments import Covariate
 from deltac.estimators.arrays import Codes, Flags, Floats, Indices
 from deltac.estimators.curves import Curves, Prediction
 from deltac.estimators.direction import Directions
+from deltac.estimators.sorting import renumbered
 from deltac.estimators.survival.times import TimeUnit
 
 EVENT, COMPETING, CENSORED = 0, 1, 2  # also the order in which they leave at one time

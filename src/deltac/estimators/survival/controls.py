@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.sums import effective_count
 from deltac.estimators.survival.censoring import Censoring
 from deltac.estimators.survival.cohort import CENSORED, COMPETING, Cohort
 from deltac.estimators.survival.timeline import Timeline
@@ -32,8 +33,7 @@ def controls_of(line: Timeline, cohort: Cohort, at: float, carried: Floats) -> C
     count = rivals + np.count_nonzero(weights > 0)
     if cohort.cluster is not None:
         weights = np.bincount(line.arranged(cohort.cluster[0]), weights)
-    effective = weights.sum() ** 2 / max(np.square(weights).sum(), 1e-300)
-    return Controls(int(count), int(np.count_nonzero(weights > 0)), float(effective))
+    return Controls(int(count), int(np.count_nonzero(weights > 0)), effective_count(weights))
 
 
 def outlasting(line: Timeline, at: float) -> Flags:

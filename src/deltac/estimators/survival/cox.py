@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from deltac.errors import FitError
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.design_matrix import column_of
 from deltac.estimators.jit import kernel, summing_kernel
 from deltac.estimators.survival.risk_sets import RiskSets, slopes_and_informations
 
@@ -27,10 +28,12 @@ class CoxFit(NamedTuple):
     def require(self, terms: Sequence[str], model: str, failures: str) -> None:
         if self.fault[0] < 0:
             return
-        column, is_level, _ = terms[self.fault[0]].partition("=")
+        column = column_of(terms[self.fault[0]])
+        is_level = column != terms[self.fault[0]]
         term = f"a level of {column}" if is_level else column
         cause = (
-            f"is constant, or a combination of other covariates, among those at risk of {failures}"
+            f"is constant, or a combination of other covariates or strata, among those at risk of "
+            f"{failures}"
             if self.at_start[0]
             else f"separates those with {failures} from the rest, so its coefficient is infinite"
         )

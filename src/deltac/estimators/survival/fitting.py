@@ -28,7 +28,7 @@ def used_rows(cohort: Cohort, replicate: int = 0) -> Cohort:
 
 
 def prepare(cohort: Cohort, request: Request) -> Prepared:
-    episodes.require_meaning(cohort, request.method.ipcw, cohort.episodes and request.at_a_time)
+    episodes.require_meaning(cohort, request.method.ipcw, request.at_a_time)
     return Prepared(cohort, request.method.ipcw, request.workers)
 
 
@@ -62,7 +62,8 @@ def require_result(cohort: Cohort, fit: Fit, window: Window, se: Any) -> None:
         cause = f"no event{within} is known to precede another subject's time"
         if not has_events:
             cause = "no subject has the event" if cohort.competing else "every subject is censored"
-        raise NoComparablePairsError(f"No comparable pairs: {cause}.")
+        lacking = "comparable pairs" if fit.measure.needs == "ranks" else "cases"
+        raise NoComparablePairsError(f"No {lacking}: {cause}.")
     if math.isnan(se):
         units = "" if cohort.cluster is None else f", clusters: {cohort.units}"
         raise NoVarianceError(

@@ -1,22 +1,40 @@
 """How much of a cohort stands behind an estimate, and what its follow-up cannot see."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from deltac.estimators.arrays import Codes, Flags, Floats, Indices
+from deltac.estimators.arrays import Codes, Flags, Floats, Indices, Number
 from deltac.estimators.estimand import Estimand
 from deltac.estimators.jit import inner_kernel, summing_kernel
 from deltac.estimators.measure import Measure
 from deltac.estimators.request import Request, Window
+from deltac.estimators.sums import effective_count, group_sums
 from deltac.estimators.survival.censoring import Censoring
 from deltac.estimators.survival.cohort import CENSORED, EVENT
 from deltac.estimators.survival.controls import FEWEST_CONTROLS, Controls
 from deltac.estimators.survival.prepared import Prepared
 from deltac.estimators.survival.timeline import Timeline
 
-_EVENTS, _EFFECTIVE, _MOST_DF, _TRIALS = 2, 4, 9, 10  # rows of the facts
+
+class _Facts(NamedTuple):
+    """The rows that `_facts` gives. All but the last two are fields of an `Estimand`."""
+
+    censored: Number
+    all_events: Number
+    events: Number
+    last_event_time: Number
+    effective_events: Number
+    largest_share: Number
+    unseen_share: Number
+    seen_share: Number
+    total: Number
+    most_df: Number
+    trials: Number
+
+
+_ROW = _Facts(*range(len(_Facts._fields)))
 
 
 def describe(
@@ -37,40 +55,48 @@ def describe(
         fitted.weight, fitted.at_risk, curves.inverse, fitted.strata,
         _ALL if fitted is line else _share_within_strata(prepared.censoring),
     )  # fmt: skip
-    if controls or prepared.cohort.cluster is not None:
-        facts[_MOST_DF] = _most_df(prepared, carried, facts[:, 0], controls)
-    if controls:
-        facts[_TRIALS] = np.minimum(facts[_TRIALS], controls.total)
-
     batch = whole.reading.batch
-    censored, all_events, events, *shares, _, trials = facts if batch else facts[:, 0].tolist()
-    sizes = n, units, censored, all_events, events
-    counts = (controls.total, controls.event_free) if controls else (None, None)
+    found, count = _Facts(*(facts if batch else facts[:, 0].tolist())), np.asarray if batch else int
+    most_df, trials = facts[_ROW.most_df][None], found.trials
+    if controls or prepared.cohort.cluster is not None:
+        most_df[:] = _most_df(prepared, carried, _Facts(*facts[:, 0]), controls)
     horizon = window.horizon if batch else window.time
     estimand = Estimand(
-        request.method.name,
-        measure.name,
-        measure.label,
-        horizon if window.asked == "auto" else window.asked,
-        window.asked == "auto",
-        window.since,
-        window.automatic_since,
-        whole.reading.unit.label,
-        whole.competing,
-        *[*(sizes if batch else map(int, sizes)), *shares, *counts],
+        method=request.method.name,
+        measure=measure.name,
+        label=measure.label,
+        horizon=horizon if window.asked == "auto" else window.asked,
+        automatic=window.asked == "auto",
+        since=window.since,
+        automatic_since=window.automatic_since,
+        unit=whole.reading.unit.label,
+        competing=whole.competing,
+        n=n,
+        independent_units=units,
+        censored=count(found.censored),
+        all_events=count(found.all_events),
+        events=count(found.events),
+        last_event_time=found.last_event_time,
+        effective_events=found.effective_events,
+        largest_share=found.largest_share,
+        unseen_share=found.unseen_share,
+        seen_share=found.seen_share,
+        total=found.total,
+        controls=controls and controls.total,
+        event_free=controls and controls.event_free,
     )
-    return estimand, facts[_MOST_DF : _MOST_DF + 1], trials
+    return estimand, most_df, np.minimum(trials, controls.total) if controls else trials
 
 
 def _most_df(
-    prepared: Prepared, carried: Floats, facts: Floats, controls: Controls | None
+    prepared: Prepared, carried: Floats, facts: _Facts, controls: Controls | None
 ) -> float:
     """One less than the effective number of events, or of controls; by cluster if there are any."""
-    count, effective, cluster = facts[_EVENTS], facts[_EFFECTIVE], prepared.cohort.cluster
+    count, effective, cluster = facts.events, facts.effective_events, prepared.cohort.cluster
     if cluster is not None and count:
-        by_cluster = np.bincount(prepared.timeline.arranged(cluster[0]), carried[0])
+        by_cluster = group_sums(prepared.timeline.arranged(cluster[0]), carried)
         count = np.count_nonzero(by_cluster > 0)
-        effective = by_cluster.sum() ** 2 / np.square(by_cluster).sum()
+        effective = effective_count(by_cluster)
     if controls:
         count = count if controls.event_free >= FEWEST_CONTROLS else 0
         effective = min(effective, controls.effective)
@@ -110,9 +136,9 @@ def _facts(
     curves: Indices,
     share: Floats,
 ) -> Floats:
-    """`Estimand`'s fields from `censored` to `total`, the most df and the trials, × replicates."""
+    """`_Facts` × replicates."""
     rows, n = carried.shape
-    facts = np.empty((11, rows))
+    facts = np.empty((len(_ROW), rows))
     bits = carried.view(np.int64)  # ordered as the weights are, and their maximum is vectorised
     for row in range(rows):
         failures = all_events = events = seen = top = 0
@@ -139,14 +165,16 @@ def _facts(
             share,
         )
         effective = total**2 / squares
-        facts[0, row], facts[1, row] = max(subjects - failures, 0), all_events
-        facts[_EVENTS, row], facts[3, row], facts[_EFFECTIVE, row] = events, last, effective
-        facts[5, row] = np.int64(top).view(np.float64) / total
+        own = facts[:, row]
+        own[_ROW.censored], own[_ROW.all_events] = max(subjects - failures, 0), all_events
+        own[_ROW.events], own[_ROW.last_event_time] = events, last
+        own[_ROW.effective_events] = effective
+        own[_ROW.largest_share] = np.int64(top).view(np.float64) / total
         # If all are counted, the last event is seen, though it has no partner.
-        facts[6, row] = 0.0 if seen == n else unseen / all_pairs if last >= 0 else np.nan
-        facts[7, row], facts[8, row] = 2 * total / all_pairs, total
-        facts[_MOST_DF, row] = np.nan if events < 2 else max(effective - 1, 1.0)
-        facts[_TRIALS, row] = np.minimum(effective, subjects // 2)  # pairs that share no subject
+        own[_ROW.unseen_share] = 0.0 if seen == n else unseen / all_pairs if last >= 0 else np.nan
+        own[_ROW.seen_share], own[_ROW.total] = 2 * total / all_pairs, total
+        own[_ROW.most_df] = np.nan if events < 2 else max(effective - 1, 1.0)
+        own[_ROW.trials] = np.minimum(effective, subjects // 2)  # pairs that share no subject
     return facts
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from deltac.estimators.arrays import Flags
+from deltac.estimators.curves import last_step
 from deltac.estimators.fit import Fit
 from deltac.estimators.measure import Measure
 from deltac.estimators.request import Request, Window
@@ -30,7 +31,7 @@ def c_pairs(prepared: Prepared, window: Window, counted: Flags) -> Pairs:
     if not any(len(curves.reorderings) for curves in prepared.curves):
         return sum_pairs(prepared, Scope(counted, prepared.ranks_at(horizon)))
     starts = np.unique(np.concatenate([[0], *(curves.reorderings for curves in prepared.curves)]))
-    step = starts.searchsorted(line.time * (1 + 1e-11), "right") - 1
+    step = last_step(starts, line.time)
     steps = [
         Scope(counted & (step == k), prepared.ranks_at(starts[k]))
         for k in np.flatnonzero(np.bincount(step[counted])).tolist() or [0]
@@ -48,6 +49,5 @@ def fit_pairs(measure: Measure, pairs: Pairs, window: Window, request: Request) 
         measure, prepared, window, request, pairs.weight, counted, controls
     )
     variances = request.method.variance(pairs) if request.method.variance else no_errors
-    units = prepared.cohort.cluster_numbers
-    units = prepared.timeline.order[0] if units is None else units
+    units = prepared.timeline.units(prepared.cohort)
     return Fit(measure, estimand, 0.5 + pairs.above_half, variances, most_df, trials, units)

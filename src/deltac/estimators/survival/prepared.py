@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from deltac.errors import NoComparablePairsError
-from deltac.estimators.arguments import design_matrix, renumbered
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.curves import Curves, Prediction
+from deltac.estimators.design_matrix import design_matrix
 from deltac.estimators.once import once
+from deltac.estimators.sorting import renumbered
 from deltac.estimators.survival import ranks, strata
 from deltac.estimators.survival.censoring import Censoring, IgnoredCensoring
 from deltac.estimators.survival.censoring.cox import CoxCensoring
@@ -30,7 +31,7 @@ class Prepared:
     ) -> None:
         self.cohort, self.ipcw, self.workers = cohort, ipcw, workers
         self.whole = whole or cohort  # before a window left anyone out
-        self.kept: dict[Any, Any] = {}  # for a measure to remember its work in
+        self.latest_statuses: Any = None  # kept by `Statuses`, for the other measures at that time
         self._variants: dict[Any, Prepared] = {}
 
     @once
@@ -65,7 +66,7 @@ class Prepared:
             line = arrange(cohort, curve, self.sorted_times)
         else:
             line = self.timeline
-        if cohort.censoring_covariates:
+        if cohort.censoring_covariates and line.censored.any():
             return CoxCensoring(line, *design_matrix(cohort.censoring_covariates))
         return KaplanMeier(line)
 

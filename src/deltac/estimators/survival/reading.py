@@ -111,7 +111,7 @@ def _other_columns(
     if given.covariates:
         found["covariates"] = columns.covariates(given.covariates)
     if given.by is not None:
-        found["subgroup"] = Covariate(*columns.labels(called.by, given.by))
+        found["subgroup"] = Covariate(*columns.levels(called.by, given.by))
     if given.folds is not None:
         found["fold"] = columns.labels(called.folds, given.folds).codes
     if given.strata is not None:

@@ -48,6 +48,13 @@ class RiskSets(NamedTuple):
         """For each subject, the sum of the failures' steps over their time at risk."""
         return _over_every_follow_up(self, steps)
 
+    def mean_over_ties(self, values: Floats) -> Floats:
+        """For one cohort. Only under Efron's rule do tied failures have different values."""
+        if not self.gone.size:
+            return values
+        block = self.block_start[0]
+        return (np.bincount(block, values[0])[block] / np.bincount(block)[block])[None]
+
 
 @kernel
 def _efron(failures: Floats, block_end: Indices) -> tuple[Floats, Floats]:

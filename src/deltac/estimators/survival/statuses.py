@@ -9,7 +9,7 @@ from deltac.estimators.curves import Curves
 from deltac.estimators.fit import Fit
 from deltac.estimators.known import Estimate, Known
 from deltac.estimators.request import Request, Window
-from deltac.estimators.risks import risks_by
+from deltac.estimators.risks import require_origin, risks_by
 from deltac.estimators.sorting import in_order
 from deltac.estimators.sums import group_sums
 from deltac.estimators.survival.censoring import SumsByWeight
@@ -22,7 +22,8 @@ class Statuses(Known):
     """In the order of the censoring curves' timeline: here, strata only choose the curve."""
 
     def __init__(self, prepared: Prepared, at: float) -> None:
-        self._censoring = censoring = prepared.censoring_by_curve
+        require_origin(prepared.cohort.entry is not None, "entry")
+        self._censoring = censoring = prepared.censoring_by_curve.for_means
         self._line = line = censoring.timeline
         self._at, cluster = at, prepared.cohort.cluster
         self.unit = None if cluster is None else line.arranged(cluster).astype(np.intp)
@@ -36,10 +37,9 @@ class Statuses(Known):
     @classmethod
     def of(cls, prepared: Prepared, at: float) -> "Statuses":
         """Those of the latest time are kept, for its other measures."""
-        latest = prepared.kept.get(cls)
-        if latest is None or latest._at != at:
-            latest = prepared.kept[cls] = cls(prepared, at)
-        return latest
+        if prepared.latest_statuses is None or prepared.latest_statuses._at != at:
+            prepared.latest_statuses = cls(prepared, at)
+        return prepared.latest_statuses
 
     def scores(self, prepared: Prepared, needs: str) -> dict[str, Any]:
         predictions, directions = prepared.cohort.predictions, prepared.cohort.reading.directions
@@ -70,7 +70,7 @@ class Statuses(Known):
         estimand, most_df, _ = describe(
             fit.measure, prepared, window, request, to_pairs(as_case), to_pairs(self.case), controls
         )
-        units = line.order[0] if cohort.cluster_numbers is None else cohort.cluster_numbers
+        units = line.units(cohort)
         return fit._replace(
             estimand=estimand, most_df=np.minimum(fit.most_df, most_df), units=units
         )

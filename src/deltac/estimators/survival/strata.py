@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deltac.estimators.arguments import renumbered
 from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.curves import NEARLY
+from deltac.estimators.sorting import renumbered
 from deltac.estimators.survival.censoring.kaplan_meier import KaplanMeier
 from deltac.estimators.survival.cohort import Cohort
 
@@ -14,7 +15,6 @@ CENSORING_CURVES = ("auto", "separate", "shared")
 ENOUGH_AT_RISK = 5  # a stratum's own curve is biased until it can expect so many at the horizon
 ALWAYS_LARGE = 500  # subjects
 _FEW_LEFT = 0.1  # once only this share is event-free, 99% of all pairs are decided
-_NEARLY = 0.01  # of the window's length, so that 1,826 days reach five years
 
 
 def share_at_risk(everyone: KaplanMeier, since: float | None, horizon: float) -> float:
@@ -63,7 +63,7 @@ class Spans(NamedTuple):
         return np.minimum(self.followed_until, self.weighted_until)
 
     def covers(self, since: float | None, horizon: float) -> Flags:
-        slack = _NEARLY * (horizon - (since or 0))
+        slack = NEARLY * (horizon - (since or 0))
         starts = self.start <= (np.inf if since is None else since + slack)
         return starts & (self.followed_until >= horizon - slack)
 

@@ -66,6 +66,10 @@ class Timeline(NamedTuple):
         """One cohort's values, from the order of the input to this one."""
         return values.take(self.order[0], axis=-1)
 
+    def units(self, cohort: Cohort) -> Any:
+        """Whose each contribution to a fit is: a row's, in this order, or else a cluster's."""
+        return self.order[0] if cohort.cluster_numbers is None else cohort.cluster_numbers
+
     def of_stratum(self, values: Any) -> Any:
         """From a value for each stratum to one for each place."""
         return values.repeat(self.strata[1:] - self.strata[:-1], axis=-1)

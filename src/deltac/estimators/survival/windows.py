@@ -1,12 +1,14 @@
 """Choose the window of time whose events count, and the censoring curves that serve it."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from deltac.errors import InputError, NoComparablePairsError, option
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.curves import Forecast
 from deltac.estimators.jit import kernel
 from deltac.estimators.request import Horizon, Request, Window
 from deltac.estimators.survival import episodes, strata
@@ -38,7 +40,8 @@ def find_window(
         since = _automatic_start(prepared, request, asked, limits)
     if asked == "auto":
         seen = _with_curves(prepared, request, since, math.inf)
-        horizon = automatic_horizon(seen, _latest(seen, request, limits))
+        latest = _latest(seen, request, limits)
+        horizon = _on_grids(automatic_horizon(seen, latest), seen, request, latest)
     else:
         horizon = np.full(replicates, math.inf if asked is None else asked)
     return Window(since, horizon, asked, since is not None and request.since == "auto")
@@ -130,12 +133,32 @@ def _latest(seen: Prepared, request: Request, limits: Limits) -> float:
     for curves in seen.curves:
         latest = min(latest, curves.last_time)
     if request.at_a_time:
-        wanted = max(min(STEADY_CONTROLS, cohort.time.size // 4), FEWEST_CONTROLS)
-        latest = min(latest, last_time_with(wanted, cohort))
+        wanted = cohort.time.size // 4  # a risk by a time that hardly anyone outlasts says little
+        wanted = wanted if request.needs_risks else min(STEADY_CONTROLS, wanted)
+        latest = min(latest, last_time_with(max(wanted, FEWEST_CONTROLS), cohort))
     if cohort.stratum is not None and seen.ipcw and request.censoring_curve != "separate":
         ends = seen.spans.end
         latest = min(latest, ends.min()) if len(ends) > 1 else latest
     return latest
+
+
+def _on_grids(horizon: Floats, seen: Prepared, request: Request, latest: float) -> Floats:
+    """Curves have no risks before their grid starts, and between its times only stale ones."""
+    grids = [each.times for each in seen.curves if not isinstance(each, Forecast)]
+    if not grids:
+        return horizon
+    first, line = max(grid[0] for grid in grids), seen.timeline
+    if request.at_a_time:  # the last time of every grid that counts no later event
+        common = reduce(np.intersect1d, grids)
+        grid = common if len(common) else grids[0]
+        next_event = line.time.min(where=line.event & (line.time > horizon), initial=np.inf)
+        horizon = grid.max(where=(grid < next_event) & (grid <= latest), initial=0, keepdims=True)
+    if not (line.event & (line.time <= min(grid[-1] for grid in grids))).any():
+        raise InputError(
+            f"The curves end at {min(grid[-1] for grid in grids):g}, before the first event. Give "
+            "their times in the unit of the follow-up."
+        )
+    return np.fmax(horizon, first)
 
 
 def _automatic_start(

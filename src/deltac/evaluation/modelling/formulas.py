@@ -11,11 +11,14 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.parser.algos import tokenize
+from formulaic.parser.types import Token
 from formulaic.transforms import basis_spline, stateful_transform
 
 from deltac.errors import DeltacError, FitError, InputError, suggestion
-from deltac.estimators.arguments import MAX_COVARIATES, levels_of
+from deltac.estimators.arguments import levels_of
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.design_matrix import MAX_COVARIATES
 from deltac.estimators.inputs import shown_value
 from deltac.estimators.models.terms import Terms
 from deltac.estimators.survival.cohort import Cohort
@@ -33,13 +36,15 @@ FUNCTIONS = [
     *("cr", "cc", "poly", "log", "log2", "log10", "exp", "center", "scale", "I", "C", *_ADDED),
     *(f"np.{name}" for name in _FROM_NUMPY),
 ]
+_FROM_R = dict.fromkeys(["factor", "as.factor"], "Write C(stage).")
+_FROM_R |= dict.fromkeys(["ns", "rcs", "pspline"], "Write cr(age, df=3).")
 _HARMLESS = (
     *(ast.Constant, ast.BinOp, ast.UnaryOp, ast.Compare, ast.List, ast.Tuple, ast.keyword),
     *(ast.operator, ast.unaryop, ast.cmpop, ast.Load, ast.Name),
 )
 _TEXT = r"""'[^']*'|"[^"]*\""""
 _WORD = r"(?<![\w.])[^\W\d][\w.]*+(?!\s*(?:\(|=[^=]))"  # but no function or keyword argument
-_COLUMN = re.compile(rf"{_TEXT}|`(?P<quoted>[^`]*)`|(?P<bare>{_WORD})")
+_COLUMN = re.compile(rf"{_TEXT}|`(?P<quoted>[^`]*)`|(?P<bare>{_WORD})|\^")
 _GRAMMAR = {"True", "False", "None", "in"}
 
 
@@ -49,7 +54,16 @@ class ModelFormula:
     def __init__(self, text: str) -> None:
         self._text, self.columns = text, list[str]()
         with self.explained():
-            self.parsed: Any = Formula(f"{_COLUMN.sub(self._aliased, text)} + 1")
+            aliased = f"{_COLUMN.sub(self._aliased, text)} + 1"
+            if any(
+                each.kind is Token.Kind.OPERATOR and "**" in each.token
+                for each in tokenize(aliased)
+            ):
+                raise InputError(
+                    f"In {text!r}, a bare power would be no power. Write I(age ** 2) for a square, "
+                    "or a * b for an interaction."
+                )
+            self.parsed: Any = Formula(aliased)
             if not isinstance(self.parsed, SimpleFormula):
                 raise InputError(
                     f"Give only the covariates' side of {text!r}, as in 'age + log(bmi)'."
@@ -80,6 +94,8 @@ class ModelFormula:
             raise FitError(f"The formula {self._text!r} cannot be used: {cause}") from None
 
     def _aliased(self, found: re.Match[str]) -> str:
+        if found[0] == "^":  # as in R
+            return "**"
         column = found["quoted"] or found["bare"]
         if column is None or found["bare"] in _GRAMMAR:
             return found[0]
@@ -91,9 +107,8 @@ class ModelFormula:
         children = list(ast.iter_child_nodes(node))
         if isinstance(node, ast.Call):
             if (function := self.spelt_out(ast.unparse(children.pop(0)))) not in FUNCTIONS:
-                raise InputError(
-                    f"A formula cannot call {function}. {suggestion(function, FUNCTIONS)}"
-                )
+                fix = _FROM_R.get(function) or suggestion(function, FUNCTIONS)
+                raise InputError(f"A formula cannot call {function}. {fix}")
         elif not isinstance(node, _HARMLESS):
             raise InputError(
                 f"A formula cannot hold {self.spelt_out(ast.unparse(node))}. If that is a column, "
@@ -144,7 +159,7 @@ class FormulaTerms(Terms):
         for name, (own, labels) in self.covariates.items():
             columns[name] = values[name][0]
             if labels is not None:
-                levels = levels_of(own[0], labels)
+                levels = levels_of(own[0])
                 words = [shown_value(labels[code]) for code in levels]
                 columns[name] = pd.Categorical(columns[name], levels).rename_categories(words)
         return pd.DataFrame(columns).rename(columns=self._formula.alias)

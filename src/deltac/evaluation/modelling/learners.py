@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -29,15 +30,13 @@ class Learner:
         x: pd.DataFrame,
         cohort: Cohort,
         grid: Grid,
-        until: float,
         protective: bool,
         seed: int,
     ) -> None:
-        """Failures after `until` count as censored."""
         self.name, self._given, self._x = specification.name, specification.learner, x
         self._grid, self._protective, self._seed = grid, protective, seed
-        self._time = np.minimum(cohort.time[0], until)
-        self._status = np.where(cohort.time[0] <= until, cohort.status[0], CENSORED)
+        self._time = np.minimum(cohort.time[0], grid.until)
+        self._status = np.where(cohort.time[0] <= grid.until, cohort.status[0], CENSORED)
         self._weight = None if cohort.weight is None else cohort.weight[0]
         with self._explained("Model", "be fitted"):
             first = self._fit(slice(None), EVENT)
@@ -53,15 +52,19 @@ class Learner:
             held = fold == left_out
             with self._explained(f"Without fold {left_out + 1}, model", "be fitted"):
                 fitted = self._fits(~held, self._fit(~held, EVENT))
-            values[:, held] = self._predict(fitted, self._x[held])
+            if self.has_curves:
+                values[:, held] = self._predict(fitted, self._x[held])
+            else:  # each fit's ranks have an offset of their own, which is no noise of fitting
+                ranks = self._predict(fitted, self._x)
+                values[:, held] = ranks[:, held] - np.nan_to_num(
+                    np.median(ranks), posinf=0, neginf=0
+                )
         return self._forecast(values)
 
     def _forecast(self, values: Floats) -> Forecast:
-        return (
-            Forecast(self._grid.horizons, values)
-            if self.has_curves
-            else Forecast.of_ranks(values[0])
-        )
+        if not self.has_curves:
+            return Forecast.of_ranks(values[0])
+        return Forecast(self._grid.horizons, values, self._grid.until)
 
     def _fits(self, rows: Any, first: Any) -> list[Any]:
         """Survival curves give an incidence only with those of the competing cause."""
@@ -78,16 +81,16 @@ class Learner:
             columns = {"duration_col": time, "event_col": status == cause}
             columns |= {"weights_col": weights["sample_weight"]} if weights else {}
             table = x.assign(**{f"_{role}": values for role, values in columns.items()})
-            learner.fit(table, **{role: f"_{role}" for role in columns})
+            with warnings.catch_warnings():  # about its own standard errors, which go unused
+                warnings.filterwarnings("ignore", r"(?s).*weights are not integers")
+                learner.fit(table, **{role: f"_{role}" for role in columns})
             return learner
         y: Any = np.empty(len(x), [("event", np.bool_), ("time", np.float64)])
         y["event"], y["time"] = status == cause, time
         if _gives_incidence(learner):
             codes = np.select([status == EVENT, status == COMPETING], [1, 2], 0)
             y = pd.DataFrame({"event": codes, "duration": time}, x.index)
-        if weights and hasattr(
-            learner, "steps"
-        ):  # a pipeline passes them to the step that is named
+        if weights and hasattr(learner, "steps"):  # a pipeline passes them to the named step
             weights = {f"{learner.steps[-1][0]}__sample_weight": weights["sample_weight"]}
         learner.fit(x, y, **weights)
         return learner
@@ -121,6 +124,8 @@ class Learner:
             raise
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
+            if "convert string" in cause:
+                cause += ". A learner gets its columns unchanged, so encode text first."
             raise FitError(f"{subject} {self.name} cannot {verb}: {cause}") from error
 
 

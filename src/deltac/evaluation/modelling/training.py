@@ -23,7 +23,6 @@ class Training:
         table: Data,
         outcomes: Censored,
         grid: Grid,
-        until: float,
         turned: dict[str, bool],
         seed: int,
     ) -> None:
@@ -32,16 +31,14 @@ class Training:
         for each in specified:
             if each.learner is not None:
                 x = _frame(table, cohort, each)
-                self.models[each.name] = Learner(
-                    each, x, cohort, grid, until, turned[each.name], seed
-                )
+                self.models[each.name] = Learner(each, x, cohort, grid, turned[each.name], seed)
             elif turned[each.name]:
                 raise InputError(
                     f"{option('higher')} cannot turn {each.name}: a Cox model predicts risk."
                 )
             else:
                 self.models[each.name] = CoxModel(
-                    each.name, _terms(cohort, each), outcomes.prepared, grid, until
+                    each.name, _terms(cohort, each), outcomes.prepared, grid
                 )
 
     @property

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from time import monotonic
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from deltac.estimators.models.cross_validation import MOST_SPLITS, cross_validat
 from deltac.estimators.models.folds import check_own_folds, random_folds
 from deltac.estimators.request import Request, Window
 from deltac.estimators.spelling import meaning
-from deltac.estimators.survival.asking import check_request, read_request
+from deltac.estimators.survival.asking import check_request
 from deltac.estimators.survival.cohort import Cohort
 from deltac.estimators.survival.fitting import require_events
 from deltac.estimators.survival.prepared import Prepared
@@ -26,7 +26,7 @@ from deltac.estimators.survival.reading import Roles
 from deltac.evaluation.analysis import Analysis, tasks_of
 from deltac.evaluation.columns import columns_in_use, read_table
 from deltac.evaluation.data import Data, named
-from deltac.evaluation.modelling.fitted import FittedModels
+from deltac.evaluation.modelling.fitted import FittedModels, Judged
 from deltac.evaluation.modelling.specification import Specification
 from deltac.evaluation.modelling.training import Training
 from deltac.evaluation.sources.censored import Censored
@@ -46,7 +46,7 @@ class Plan(NamedTuple):
     scores: Any
     higher: Higher
     nan_policy: str
-    asked: tuple[Any, ...]  # for `read_request`
+    request_for: Callable[[Cohort], Request]
     fit_until: Any
     seed: int
 
@@ -61,7 +61,9 @@ class Plan(NamedTuple):
         """Each completed copy, and the labels of the others."""
         roles, turned, found = self.roles._replace(**changes), self.turned, []
         higher = {name: "survival" for name in named(self.scores) if turned[name]}
-        copies, left_out = table.copies(roles.imputation, columns_in_use(roles, self.scores))
+        needed = [name for each in self.specified for name in each.covariates]
+        needed += columns_in_use(roles, self.scores)
+        copies, left_out = table.copies(roles.imputation, needed)
         for each in copies:
             cohort = read_table(each, roles, self.scores, higher, self.nan_policy)
             # A model's predictions have been turned by the time that they are judged.
@@ -93,19 +95,21 @@ class Plan(NamedTuple):
     ) -> Training:
         require_events(outcomes.cohort, until)
         horizons, origin = np.array([each.time for each in windows]), windows[-1].since
-        grid = Grid.of(outcomes.cohort, horizons, origin)
-        return Training(self.specified, table, outcomes, grid, until, self.turned, self.seed)
+        grid = Grid.of(outcomes.cohort, horizons, origin, until)
+        return Training(self.specified, table, outcomes, grid, self.turned, self.seed)
 
 
 def by_cross_validation(
     plan: Plan, table: Data, folds: int | str, repeats: int | None, progress: bool
 ) -> tuple[Analysis, FittedModels]:
     """Every imputed copy has the first one's horizons, seed and number of splits."""
+    if np.ndim(folds):
+        raise InputError(f"{option('folds')} takes a number, or the name of a column.")
     own_folds = folds if isinstance(folds, str) else None
     if own_folds and repeats not in (None, 1):
         raise InputError(f"The folds of {own_folds} are one split, so drop {option('repeats')}.")
     copies, left_out = plan.read(table, folds=own_folds)
-    request, roles = read_request(copies[0][1], *plan.asked), plan.roles._replace(folds=folds)
+    request, roles = plan.request_for(copies[0][1]), plan.roles._replace(folds=folds)
     until, windows = plan.until(copies[0][1], request), list[Window]()
     trainings, validations, sources, judged = [], [], [], []
     for data, as_read in copies:
@@ -127,7 +131,7 @@ def by_cross_validation(
         )
         validations.append(found)
         sources.append(CrossValidated(outcomes, found.splits, found.borderline))
-        judged.append((data.index, found.splits[0]))
+        judged.append(Judged(data, found.splits[0], own_folds))
         repeats = len(found.splits)
     by_task = list(zip(*(each.fits for each in validations), strict=True))
     fits = [pooled(each) if len(each) > 1 else each[0] for each in by_task]
@@ -163,7 +167,7 @@ def on_second_cohort(plan: Plan, table: Data, second: Data) -> tuple[Analysis, F
             f"The cohorts have {len(firsts)} and {len(seconds)} imputations. Give as many of each."
         )
 
-    request = read_request(seconds[0][1], *plan.asked)
+    request = plan.request_for(seconds[0][1])
     targets = [
         (data, Censored.of(each, plan.roles._replace(**absent), request)) for data, each in seconds
     ]
@@ -183,7 +187,7 @@ def on_second_cohort(plan: Plan, table: Data, second: Data) -> tuple[Analysis, F
         target.check(request)
         scored = training.on(data, target)
         sources.append(HeldOut(scored, training.outcomes.cohort.subjects))
-        judged.append((data.index, scored.cohort))
+        judged.append(Judged(data, scored.cohort))
     source = Imputed.of(sources, plan.roles.imputation, left_out or first_left_out)
     fitted = FittedModels(plan.specified, trainings, judged, [], until, request.level)
     return Analysis(source, request, windows), fitted

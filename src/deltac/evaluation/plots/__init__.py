@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from deltac.estimators.uncertainty import Contrast
 from deltac.evaluation.panels import Panels
 from deltac.evaluation.plots import intervals, over_time, risks
-from deltac.evaluation.report import FIGURE_FORMATS, check_output
 from deltac.output import plotting
+from deltac.output.paths import FIGURE_FORMATS, check_output
 
 # Each draws on its part of a figure, and returns the width and height that it wants.
 _DRAW = {
@@ -33,7 +33,6 @@ def canvas(path: str | os.PathLike[str] | None, inputs: Sequence[str]) -> Iterat
     if path is not None:
         check_output(path, FIGURE_FORMATS, inputs)
     with plotting.figure([] if path is None else [os.fspath(path)]) as drawing:
-        drawing.set_layout_engine("constrained")
         yield drawing
     drawing._repr_png_ = partial(_png, drawing)  # type: ignore[attr-defined]  # for a notebook
 

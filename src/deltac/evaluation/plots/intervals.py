@@ -9,7 +9,7 @@ from deltac.evaluation.panels import Panels
 from deltac.evaluation.plots.parts import (
     Size,
     bars,
-    legend,
+    groups_of,
     measure_label,
     measure_named,
     series,
@@ -23,10 +23,12 @@ _TOTALS = {"all": "All", "pooled": "Random effects"}
 def forest(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
     """A row of axes for each horizon and measure, and a column for each score and difference."""
     analysis = panels.analysis
-    results = list(values.groupby(["horizon", "measure"], dropna=False, sort=False))
+    results = groups_of(values, ["horizon", "measure"])
     columns = len(values[["score", "reference"]].fillna("").drop_duplicates())
     grid, lines = drawing.subplots(len(results), columns, squeeze=False, sharey="row"), 0
     for row, ((horizon, measure), own) in zip(grid, results, strict=True):
+        for axes in row[1 : len(analysis.names)]:
+            axes.sharex(row[0])
         for axes, (label, is_difference, style, rows) in zip(row, series(own), strict=True):
             rows = rows.assign(place=np.arange(len(rows)) + 0.5 * (rows["part"] != "group"))
             for part, some in rows.groupby("part"):
@@ -39,8 +41,8 @@ def forest(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
                 if part == "pooled":
                     ends = some["prediction_low"], some["prediction_high"]
                     axes.hlines(some["place"], *ends, color=style["color"], alpha=0.25, lw=5)
-            if is_difference:
-                axes.axvline(0, **plotting.GUIDE)
+            if is_difference or measure_named(analysis, measure).better == "nearer 1":
+                axes.axvline(0 if is_difference else 1, **plotting.GUIDE)
             name = "Difference" if is_difference else measure_label(analysis, measure)
             word = "at" if measure_named(analysis, measure).at_a_time else "up to"
             axes.set(title=label, xlabel=name + when(analysis, horizon, word))
@@ -86,5 +88,5 @@ def validated(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
         [], [], "ko-"
     )
     (entries["In sample"],) = axes.plot([], [], "ko", mfc="white")
-    legend(drawing, entries, loc="outside upper center", ncols=2)
+    plotting.legend(drawing, entries, 2)
     return 7.0, 0.8 + 0.8 * len(results) + 0.25 * len(values)

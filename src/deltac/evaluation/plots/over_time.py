@@ -12,7 +12,6 @@ from deltac.evaluation.plots.parts import (
     band,
     bars,
     footnote,
-    legend,
     measure_label,
     series,
 )
@@ -33,6 +32,8 @@ def against_horizon(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
         for label, is_difference, style, curve in series(values[values["measure"] == measure.name]):
             axes = row[int(is_difference)]
             band(axes, curve["horizon"], curve, style["color"])
+            if len(curve) == 1:  # which leaves the band no width
+                axes.errorbar(curve["horizon"], curve["estimate"], bars(curve), **style)
             (entries[label],) = axes.plot(curve["horizon"], curve["estimate"], **style)
         for axes in row:
             axes.set_xlabel(f"Horizon{_unit(panels)}")
@@ -44,7 +45,7 @@ def against_horizon(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
             axes.axhline(0, **plotting.GUIDE)
             axes.set_ylabel("Difference")
     footnote(drawing, analysis, "Bands")
-    legend(drawing, entries, loc="outside upper center", ncols=2 * columns)
+    plotting.legend(drawing, entries, 2 * columns)
     return 5.4 if columns > 1 else 4.5, 0.8 + 2.4 * len(measures)
 
 
@@ -60,5 +61,5 @@ def by_period(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
     axes.set(xlabel=f"Time of the earlier event{_unit(panels)}", xlim=(-0.5, len(periods) - 0.5))
     axes.set_ylabel("Difference within the period")
     footnote(drawing, panels.analysis, "Bars")
-    legend(drawing, entries, loc="outside upper center")
+    plotting.legend(drawing, entries)
     return 2.6, 3.2

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from deltac.estimators.measure import Measure
@@ -29,19 +30,17 @@ def series(values: pd.DataFrame, first: int = 0) -> Iterator[Series]:
         yield Series(label, pd.notna(reference), plotting.series(number), rows)
 
 
+def groups_of(values: pd.DataFrame, by: Any) -> list[tuple[Any, pd.DataFrame]]:
+    """In their own order. Without `iter`, pandas 2 fails to count those of a missing horizon."""
+    return list(iter(values.groupby(by, dropna=False, sort=False)))
+
+
 def band(axes: Any, x: pd.Series, rows: pd.DataFrame, colour: Any) -> None:
     axes.fill_between(x, rows["low"], rows["high"], color=colour, alpha=0.15, lw=0)
 
 
 def bars(rows: pd.DataFrame, value: str = "estimate") -> Any:
-    return (rows[value] - rows["low"]).clip(0), (rows["high"] - rows[value]).clip(0)
-
-
-def legend(holder: Any, entries: dict[str, Any], **place: Any) -> None:
-    """Labels are set apart, as matplotlib drops any that start with _."""
-    shown = holder.legend(entries.values(), [" "] * len(entries), **place)
-    for text, label in zip(shown.get_texts(), entries, strict=True):
-        text.set_text(label)
+    return np.array([rows[value] - rows["low"], rows["high"] - rows[value]]).clip(0)
 
 
 def measure_named(analysis: Analysis, name: str) -> Measure:
@@ -49,8 +48,7 @@ def measure_named(analysis: Analysis, name: str) -> Measure:
 
 
 def measure_label(analysis: Analysis, name: str) -> str:
-    label = measure_named(analysis, name).label
-    return label[0].upper() + label[1:]
+    return measure_named(analysis, name).title(analysis.request)
 
 
 def when(analysis: Analysis, horizon: float, word: str = "by") -> str:
@@ -64,7 +62,7 @@ def by_horizon(
     drawing: Any, values: pd.DataFrame
 ) -> tuple[Size, list[tuple[Any, float, pd.DataFrame]]]:
     """A square of axes for each horizon."""
-    groups = list(values.groupby("horizon", dropna=False, sort=False))
+    groups = groups_of(values, "horizon")
     columns = min(len(groups), 3)
     rows = math.ceil(len(groups) / columns)
     squares = [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from deltac.evaluation.decisions import TREAT_ALL, TREAT_NONE
 from deltac.evaluation.panels import Panels
-from deltac.evaluation.plots.parts import Size, band, bars, by_horizon, footnote, legend, when
+from deltac.evaluation.plots.parts import MARK, Size, band, bars, by_horizon, footnote, when
 from deltac.output import plotting
 
 _SPREAD = 0.12  # the share of the calibration plot's height that its histograms take
@@ -35,7 +35,7 @@ def roc(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
             )
         axes.axline((0, 0), slope=1, **plotting.GUIDE)
         axes.set(xlabel="1 − specificity", ylabel=f"Sensitivity{when(analysis, horizon, 'at')}")
-        legend(axes, lines, loc="lower right", fontsize=7)
+        plotting.legend(axes, lines, loc="lower right", fontsize=7)
     return size
 
 
@@ -76,7 +76,7 @@ def calibration(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
         axes.set(
             ylabel=f"Observed risk{by}", yticks=[y for y in axes.get_yticks() if 0 <= y <= top]
         )
-        legend(axes, lines, loc="upper left")
+        plotting.legend(axes, lines, loc="upper left")
     footnote(drawing, panels.analysis, "Bands and bars")
     return size
 
@@ -93,13 +93,13 @@ def decision(drawing: Any, values: pd.DataFrame, panels: Panels) -> Size:
             (lines[name],) = axes.plot(curve["threshold"], curve["estimate"], **style)
         threshold = panels.analysis.request.threshold
         if threshold:
-            axes.axvline(threshold, **plotting.GUIDE | {"linestyle": "--"})
+            axes.axvline(threshold, **MARK)
         # Past the last threshold at which any model is of some use, there is nothing to see.
         useful = (
             own.loc[own["estimate"] > top / 50, "threshold"].to_numpy().max(initial=threshold or 0)
         )
         axes.set(xlim=(0, min(1.0, 1.15 * useful + 0.01)), ylim=(-top / 5, 1.05 * top))
         axes.set(xlabel=f"Threshold: risk{when(panels.analysis, horizon)}", ylabel="Net benefit")
-        legend(axes, lines, loc="upper right")
+        plotting.legend(axes, lines, loc="upper right")
     footnote(drawing, panels.analysis, "Bands")
     return size

@@ -8,12 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from deltac.errors import InputError
+from deltac.estimators.arguments import Covariate
 from deltac.estimators.direction import Directions
 from deltac.estimators.fit import Fit
+from deltac.estimators.inputs import shown_value
 from deltac.estimators.known import Known
 from deltac.estimators.request import Request, Task, Window
 from deltac.estimators.uncertainty import Contrast
 from deltac.evaluation.paragraph import Paragraph
+
+MAX_GROUPS = 200
 
 
 class Source(ABC):
@@ -98,3 +103,11 @@ class Observed(Source):
     def shortfalls(self, request: Request, window: Window) -> dict[str, str]:
         """For each subgroup whose follow-up does not cover the window, a sentence that says so."""
         return {}
+
+
+def group_codes(by: str | None, subgroup: Covariate | None) -> dict[str, int]:
+    """By label, in order."""
+    labels = () if subgroup is None or subgroup.labels is None else subgroup.labels
+    if len(labels) > MAX_GROUPS:
+        raise InputError(f"{by} has {len(labels):,} values; the limit is {MAX_GROUPS}.")
+    return {shown_value(label): code for code, label in enumerate(labels)}

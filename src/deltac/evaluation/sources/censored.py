@@ -25,9 +25,9 @@ from deltac.estimators.survival.windows import Limits, find_window, in_window, s
 from deltac.estimators.uncertainty import Contrast
 from deltac.evaluation.data import listed
 from deltac.evaluation.paragraph import Paragraph
-from deltac.evaluation.sources import Observed
+from deltac.evaluation.sources import Observed, group_codes
 from deltac.evaluation.sources.censored_methods import describe_cohort
-from deltac.evaluation.sources.reading_notes import category_notes, group_codes, unused_rows
+from deltac.evaluation.sources.reading_notes import category_notes, unused_rows
 
 FEWEST_EVENTS = 10  # for a subgroup to be compared; with fewer, an error can be near zero
 _LONGEST_LIFE = 150

@@ -43,7 +43,9 @@ class CrossValidated(Source):
         return f"Cross-validated ({self._folds} folds{how}); {self.observed.design(request)}"
 
     def explain(self, text: Paragraph) -> None:
-        how = f"balanced on events and repeated {len(self.splits)} times"
+        how = "balanced on events" + f" and repeated {len(self.splits)} times" * (
+            len(self.splits) > 1
+        )
         how = f"with the folds given in {self._column}" if self._column else how
         text.add(
             f"They were compared by {self._folds}-fold cross-validation, {how}. Pairs were formed "

@@ -5,7 +5,8 @@ from typing import Any
 
 from deltac.errors import in_prose, listing
 from deltac.estimators.auc.asking import check_request, direction_advice, require_result
-from deltac.estimators.auc.sample import Sample, TwoPhase
+from deltac.estimators.auc.reading import TwoPhase
+from deltac.estimators.auc.sample import Sample
 from deltac.estimators.auc.verified import Verified
 from deltac.estimators.fit import Fit
 from deltac.estimators.known import Known
@@ -13,8 +14,8 @@ from deltac.estimators.names import DIAGNOSTIC_LABELS
 from deltac.estimators.request import Request, Task, Window
 from deltac.evaluation.data import listed
 from deltac.evaluation.paragraph import Paragraph
-from deltac.evaluation.sources import Observed
-from deltac.evaluation.sources.reading_notes import category_notes, group_codes, left_out_notes
+from deltac.evaluation.sources import Observed, group_codes
+from deltac.evaluation.sources.reading_notes import category_notes, left_out_notes
 
 
 class Diagnosed(Observed):

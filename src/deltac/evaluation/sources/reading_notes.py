@@ -2,15 +2,8 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
-from deltac.errors import InputError, listing
-from deltac.estimators.arguments import Covariate
-from deltac.estimators.inputs import shown_value
-from deltac.estimators.spelling import natural_order
+from deltac.errors import listing
 from deltac.estimators.survival.cohort import Reading
-
-MAX_GROUPS = 200
 
 
 def left_out_notes(missing: Mapping[str, int], rows: int, used: int) -> list[str]:
@@ -34,14 +27,3 @@ def unused_rows(reading: Reading) -> list[str]:
 def category_notes(categories: Mapping[str, list[str]]) -> list[str]:
     columns = "; ".join(f"{name} ({listing(levels)})" for name, levels in categories.items())
     return [f"Taken as categories: {columns}."] if categories else []
-
-
-def group_codes(by: str | None, subgroup: Covariate | None) -> dict[str, int]:
-    """By label, in order."""
-    if subgroup is None or subgroup.labels is None:
-        return {}
-    labels = subgroup.labels
-    if len(labels) > MAX_GROUPS:
-        raise InputError(f"{by} has {len(labels):,} values; the limit is {MAX_GROUPS}.")
-    codes = sorted(np.arange(len(labels)).tolist(), key=lambda code: natural_order(labels[code]))
-    return {shown_value(labels[code]): code for code in codes}

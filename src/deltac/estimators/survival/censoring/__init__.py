@@ -34,8 +34,6 @@ class SumsByWeight(NamedTuple):
 class Censoring(ABC):
     """`inverse` is each subject's inverse probability just before their own time."""
 
-    ipcw = True
-
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self.inverse = self._inverse()
@@ -46,6 +44,11 @@ class Censoring(ABC):
     @property
     def fitted(self) -> "Censoring":
         """The estimator itself, on a timeline with a group for each of its curves."""
+        return self
+
+    @property
+    def for_means(self) -> "Censoring":
+        """The estimator for a mean over subjects, such as a Brier score."""
         return self
 
     def from_fitted(self, values: Any) -> Any:
@@ -81,8 +84,6 @@ class Censoring(ABC):
 
 class IgnoredCensoring(Censoring):
     """Harrell's choice: every weight is 1."""
-
-    ipcw = False
 
     def _inverse(self) -> Floats:
         return np.ones(self.timeline.time.shape)

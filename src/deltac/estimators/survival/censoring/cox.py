@@ -11,6 +11,7 @@ from scipy.special import pdtrc
 
 from deltac.errors import FitError, option
 from deltac.estimators.arrays import Flags, Floats
+from deltac.estimators.once import once
 from deltac.estimators.survival.censoring import Censoring, SeriesTerm, SumsByWeight
 from deltac.estimators.survival.cox import fit_cox
 from deltac.estimators.survival.risk_sets import RiskSets
@@ -23,7 +24,9 @@ _LARGEST_EXPONENT = 40.0
 
 
 class CoxCensoring(Censoring):
-    def __init__(self, timeline: Timeline, terms: list[str], covariates: Floats) -> None:
+    def __init__(
+        self, timeline: Timeline, terms: list[str], covariates: Floats, efron: bool = False
+    ) -> None:
         """For one cohort; `covariates` is terms × subjects, in the order of the input."""
         censorings = int(timeline.censored.sum())
         if censorings < 2 * len(terms) + 1:
@@ -31,16 +34,25 @@ class CoxCensoring(Censoring):
                 f"{_MODEL} cannot be fitted: {censorings} censorings are too few for {len(terms)} "
                 f"terms. Name fewer {option('censoring_covariates')}, or none."
             )
+        self._given = terms, covariates
         self.z = timeline.arranged(covariates - covariates.mean(axis=1, keepdims=True))
-        self.sets = RiskSets.of(timeline, timeline.censored, efron=False)
+        self.sets = RiskSets.of(timeline, timeline.censored, efron)
         fit = fit_cox(self.sets, self.z[None])
         fit.require(terms, _MODEL, "a censoring")
         self.coefficients, self.information = fit.coefficients, fit.information[0]
         self.risk = np.exp(np.einsum("ft,tn->fn", fit.coefficients, self.z))
         self.risk_total = self.sets.sums(timeline.weight * self.risk)
-        self.steps = self.sets.failures / self.risk_total
+        self.steps = self.sets.mass / self.risk_total
         self.hazard = sums_before(timeline.block_start, self.steps, timeline.strata)
         super().__init__(timeline)
+
+    @once
+    def for_means(self) -> Censoring:
+        """Where many are censored at one time, Breslow's weights add up to too little. That cancels
+        in a share of pairs, but not in a mean over subjects, so those take Efron's rule."""
+        line = self.timeline
+        tied = (line.censored & (line.block_end - line.block_start > 1)).any()
+        return CoxCensoring(line, *self._given, efron=True) if tied else self
 
     def _inverse(self) -> Floats:
         return np.exp(np.minimum(self.hazard * self.risk, 2 * _LARGEST_EXPONENT))
@@ -80,14 +92,13 @@ class CoxCensoring(Censoring):
 
     def derivatives(self, by_weight: SumsByWeight, at: float | None = None) -> Floats:
         line, sets, risk = self.timeline, self.sets, self.risk
-
-        def while_at_risk(steps: Floats) -> Floats:
-            return sums_before(line.block_end, steps, line.strata)
+        while_at_risk = sets.while_at_risk
 
         def martingale_sum(of_time: Floats, of_subject: Floats | float = 0.0) -> Floats:
             """Σ (of_time + of_subject) dM over each subject's time at risk of censoring."""
             expected = while_at_risk(of_time * self.steps) + of_subject * while_at_risk(self.steps)
-            return sets.failures * (of_time + of_subject) - line.weight * risk * expected
+            observed = sets.failures * (sets.mean_over_ties(of_time) + of_subject)
+            return observed - line.weight * risk * expected
 
         own = by_weight.at_own_time * risk
         at_clock = self._summed_at_clock(by_weight.at_clock, at)

@@ -40,9 +40,8 @@ def _losses(pairs: Pairs) -> Floats:
         return sums[score] - pairs.above_half[score, :, None] * sums[-1]
 
     def lose(score: int) -> None:
-        own_time = as_h(by_weight.at_own_time, score)
-        rest = (own_time if each is by_weight[0] else as_h(each, score) for each in by_weight[1:])
-        moved = prepared.censoring.derivatives(SumsByWeight(own_time, *rest), pairs.scope.at)
+        of_score = SumsByWeight(*(as_h(each, score) for each in by_weight))
+        moved = prepared.censoring.derivatives(of_score, pairs.scope.at)
         np.add(as_h(losses, score), moved, out=losses[score])
 
     scores = range(len(pairs.above_half))
