@@ -16,7 +16,13 @@ from deltac.estimators.once import once
 from deltac.estimators.sorting import out_of_order
 from deltac.estimators.spelling import meaning
 from deltac.estimators.survival.cohort import COMPETING, EVENT, Cohort
-from deltac.estimators.survival.cox import CoxFit, fit_cox, linear_predictors, log_likelihood
+from deltac.estimators.survival.cox import (
+    CoxFit,
+    fit_cox,
+    linear_predictors,
+    log_likelihood,
+    standardised,
+)
 from deltac.estimators.survival.prepared import Prepared
 from deltac.estimators.survival.risk_sets import RiskSets
 from deltac.estimators.survival.timeline import Timeline
@@ -45,6 +51,7 @@ class CoxModel:
         self.at_limit: dict[str, None] = {}  # covariates with no finite coefficient in some fit
         self._line = line = prepared.timeline
         self.x = line.arranged(terms.x)[None]
+        self._standardised = standardised(self.x)
         self.sets = self._sets(line, EVENT, line.weight)
         causes = [EVENT, COMPETING] if self._failed(line, COMPETING).any() else [EVENT]
         self.whole = {cause: self._fit(cause, self.x, None, None) for cause in causes}
@@ -111,9 +118,10 @@ class CoxModel:
                 line, cause, line.weight if kept is None else line.weight * line.arranged(kept)
             )
 
-        fit = fit_cox(sets := sets_on(line), x, start)
+        sets, scaled = sets_on(line), self._standardised if x is self.x else standardised(x)
+        fit = fit_cox(sets, scaled, start)
         if start is not None and (fit.fault >= 0).any():
-            fit = fit_cox(sets, x)  # where a fit is flat, its start would leak the fold into it
+            fit = fit_cox(sets, scaled)  # where a fit is flat, its start would leak the fold
         for term in fit.fault[fit.fault >= 0]:
             self.at_limit[column_of(self.terms.names[term])] = None
         linear = linear_predictors(x, fit.coefficients, np.arange(len(fit.fault)))

@@ -14,6 +14,7 @@ from deltac.estimators.sorting import renumbered
 from deltac.estimators.survival.times import TimeUnit
 
 EVENT, COMPETING, CENSORED = 0, 1, 2  # also the order in which they leave at one time
+_NO_COLUMNS: Mapping[str, Any] = {}
 
 
 class Reading(NamedTuple):
@@ -41,10 +42,10 @@ class Cohort(NamedTuple):
     stratum: Indices | None = None
     cluster: Indices | None = None
     entry: Floats | None = None
-    censoring_covariates: Mapping[str, Covariate] = {}
+    censoring_covariates: Mapping[str, Covariate] = _NO_COLUMNS
     competing: bool = False
     stratum_labels: NDArray[Any] | None = None
-    covariates: Mapping[str, Covariate] = {}  # of the models
+    covariates: Mapping[str, Covariate] = _NO_COLUMNS  # of the models
     subgroup: Covariate | None = None
     fold: Indices | None = None  # pairs stay within a fold, as within a stratum
     row: NDArray[np.intp] | None = None  # of the user's table
@@ -95,19 +96,19 @@ class Cohort(NamedTuple):
         self, change: Callable[[Any], Any], of_curves: Callable[[Curves], Curves] = lambda c: c
     ) -> Self:
         """With the same change made to every array of replicates × rows."""
-        fields: list[Any] = list(self)
 
         def changed(value: Any) -> Any:
             if isinstance(value, np.ndarray):
                 return change(value)
             if isinstance(value, dict):
-                return {name: changed(each) for name, each in value.items()}
+                return dict(zip(value, map(changed, value.values()), strict=True))
             if isinstance(value, Covariate):
                 return Covariate(change(value.values), value.labels)
             return of_curves(value)
 
+        fields: list[Any] = list(self)
         for place in _BY_ROW:
-            if fields[place] is not None:
+            if fields[place] is not None and fields[place] is not _NO_COLUMNS:
                 fields[place] = changed(fields[place])
         return type(self)(*fields)
 

@@ -42,11 +42,15 @@ class CoxFit(NamedTuple):
 
 
 def fit_cox(
-    sets: RiskSets, x: Floats, start: Floats | None = None, certain_z: float = np.inf
+    sets: RiskSets,
+    covariates: tuple[Floats, Floats],
+    start: Floats | None = None,
+    certain_z: float = np.inf,
 ) -> CoxFit:
-    """`x` is cohorts × terms × places. Past a Wald statistic of `certain_z`, a fit may be rough."""
+    """The `covariates` are `standardised`. Past a Wald statistic of `certain_z`, a fit may be
+    rough."""
     with np.errstate(all="ignore"):
-        x, spread = standardised(x)
+        x, spread = covariates
         fits, terms = len(sets.weight), x.shape[1]
         beta = np.zeros((fits, terms)) + (0.0 if start is None else start * spread)
         step, promised = np.zeros((fits, terms)), np.zeros(fits)
@@ -110,7 +114,8 @@ def log_likelihood(sets: RiskSets, linear: Floats) -> Floats:
 
 @summing_kernel
 def standardised(x: Floats) -> tuple[Floats, Floats]:
-    """With a mean of 0 and a standard deviation of 1, and the one it had. A constant becomes 0."""
+    """Cohorts × terms × places with a mean of 0 and a standard deviation of 1, and the one that
+    each had. A constant becomes 0."""
     cohorts, terms, n = x.shape
     scaled, spread = np.empty(x.shape), np.empty((cohorts, terms))
     for cohort in range(cohorts):

@@ -13,7 +13,7 @@ from deltac.errors import FitError, option
 from deltac.estimators.arrays import Flags, Floats
 from deltac.estimators.once import once
 from deltac.estimators.survival.censoring import Censoring, SeriesTerm, SumsByWeight
-from deltac.estimators.survival.cox import fit_cox
+from deltac.estimators.survival.cox import fit_cox, standardised
 from deltac.estimators.survival.risk_sets import RiskSets
 from deltac.estimators.survival.sweeps import sums_before, sums_from
 from deltac.estimators.survival.timeline import Timeline
@@ -37,7 +37,7 @@ class CoxCensoring(Censoring):
         self._given = terms, covariates
         self.z = timeline.arranged(covariates - covariates.mean(axis=1, keepdims=True))
         self.sets = RiskSets.of(timeline, timeline.censored, efron)
-        fit = fit_cox(self.sets, self.z[None])
+        fit = fit_cox(self.sets, standardised(self.z[None]))
         fit.require(terms, _MODEL, "a censoring")
         self.coefficients, self.information = fit.coefficients, fit.information[0]
         self.risk = np.exp(np.einsum("ft,tn->fn", fit.coefficients, self.z))

@@ -15,7 +15,7 @@ from deltac.estimators.arrays import Floats
 from deltac.estimators.sorting import in_order
 from deltac.estimators.sums import row_dot
 from deltac.estimators.survival.censoring import SumsByWeight
-from deltac.estimators.survival.cox import fit_cox
+from deltac.estimators.survival.cox import fit_cox, standardised
 from deltac.estimators.survival.pairs import Pairs
 from deltac.estimators.survival.risk_sets import RiskSets
 from deltac.estimators.survival.timeline import Timeline
@@ -49,7 +49,7 @@ def perturbed_cox(timeline: Timeline, score: Floats) -> tuple[Floats, Floats]:
         x = in_order(score, timeline.order)
         x -= x.mean(axis=1, keepdims=True)
         sets = RiskSets.of(timeline, timeline.event, efron=False)
-        fit = fit_cox(sets, x[:, None], certain_z=_CERTAIN_Z)
+        fit = fit_cox(sets, standardised(x[:, None]), certain_z=_CERTAIN_Z)
         risk = np.exp(fit.coefficients * x)
         residuals = sets.failures * (x - sets.sums(risk * x) / sets.sums(risk))
         length = np.sqrt(row_dot(residuals, residuals))
