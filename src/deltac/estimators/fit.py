@@ -31,6 +31,11 @@ def usual_pairs(scores: int) -> list[Contrast]:
     return [pair for pair in combinations(range(scores), 2) if scores <= FEW_SCORES or pair[0] == 0]
 
 
+def in_units_order(contributions: Any, units: Any) -> Floats:
+    """Which is the same for every fit of one cohort, so that their contributions can be added."""
+    return out_of_order(contributions[:, 0], renumbered(units))[:, None]
+
+
 class Fit(NamedTuple):
     """A quantity that does not exist is NaN."""
 
@@ -62,10 +67,6 @@ class Fit(NamedTuple):
     def contributions(self) -> Floats | None:
         """Scores × replicates × units. Only the methods that serve designs have them."""
         return getattr(self.variances, "contributions", None)
-
-    def by_unit(self) -> Floats:
-        """The contributions in the order of the `units`, which is the same for every fit."""
-        return out_of_order(np.asarray(self.contributions)[:, 0], renumbered(self.units))[:, None]
 
     def settled(self) -> "Fit":
         """With the usual errors found together. A few scores then need keep no contributions."""

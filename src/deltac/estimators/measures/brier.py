@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 
 from deltac.estimators.arrays import Floats
-from deltac.estimators.fit import Fit
+from deltac.estimators.fit import Fit, in_units_order
 from deltac.estimators.known import Estimate, Known
 from deltac.estimators.measure import Measure
 from deltac.estimators.measures.status import StatusMeasure
 from deltac.estimators.request import Request, Window
 from deltac.estimators.scales import LOG_OF_REST
 from deltac.estimators.survival.prepared import Prepared
+from deltac.estimators.survival.statuses import Statuses
 from deltac.estimators.survival.windows import in_window
 
 
 def brier(known: Known, risk: Floats) -> Estimate:
-    return known.mean(np.square(known.case - risk))
+    error = known.case - risk
+    return known.mean(np.square(error, out=error))
 
 
 class Brier(StatusMeasure):
@@ -56,10 +58,17 @@ class IntegratedBrier(Measure):
         widths = np.diff([each.time for each in self._windows])
         shares = (np.append(widths, 0) + np.append(0, widths)) / (2 * widths.sum())
         estimates: Any = 0.0
-        contributions: Any = 0.0
+        sums: dict[Prepared, Any] = {}  # strata may share other curves, in another order, by then
         for share, each in zip(shares, self._windows, strict=True):
-            fit = Brier().fit(in_window(prepared, request, each), each, request)
+            seen = in_window(prepared, request, each)
+            known = Statuses.of(seen, each.time)
+            found = Brier().estimates(known, known.scores(seen, self.needs), request)
+            fit = known.fit(self, found, request.method.jackknife)
             estimates += share * fit.estimates
-            contributions += share * fit.by_unit()
-        errors, units = request.method.errors_from(contributions), np.sort(fit.units)
-        return fit._replace(measure=self, estimates=estimates, variances=errors, units=units)
+            sums[seen] = sums.get(seen, 0.0) + share * fit.contributions
+        contributions: Any = sum(
+            in_units_order(own, each.latest_statuses.units) for each, own in sums.items()
+        )
+        errors, units = request.method.errors_from(contributions), np.sort(known.units)
+        fit = known.described(fit, seen, each, request)
+        return fit._replace(estimates=estimates, variances=errors, units=units)

@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 from deltac.estimators.arrays import Floats, Indices
 from deltac.estimators.curves import Forecast
-from deltac.estimators.fit import Fit, usual_pairs
+from deltac.estimators.fit import Fit, in_units_order, usual_pairs
 from deltac.estimators.inputs import check_count
 from deltac.estimators.request import Request, Task
 from deltac.estimators.survival.cohort import Cohort
@@ -83,7 +83,7 @@ class SplitMeans:
             )
             if by_pairs and not only:
                 pooled = fit_measure(across, measure, window, self._request.without_errors())
-            self._sums[k] += fit.by_unit()
+            self._sums[k] += in_units_order(fit.contributions, fit.units)
             units = np.sort(fit.units) if not self._splits else self._fits[k][0].units
             self._fits[k].append(fit._replace(variances=no_errors, units=units))
             self._across_folds[k].append(pooled.estimates)

@@ -14,6 +14,7 @@ from deltac.estimators.survival.risk_sets import RiskSets, slopes_and_informatio
 
 _MOST_STEPS = 60
 _LAST_STEP = 1e-6  # convergence is quadratic, so what is left after this step is about 1e-12
+_NEAR = 0.005  # after such a step, the last information serves again, and leaves at most 1e-8
 _FLAT = 1e-10  # the information per failure, in standardised covariates, that counts as none
 
 
@@ -47,8 +48,8 @@ def fit_cox(
     start: Floats | None = None,
     certain_z: float = np.inf,
 ) -> CoxFit:
-    """The `covariates` are `standardised`. Past a Wald statistic of `certain_z`, a fit may be
-    rough."""
+    """The `covariates` are `standardised`. A fit from a `start` has only a rough information. Past
+    a Wald statistic of `certain_z`, the coefficients may be rough too."""
     with np.errstate(all="ignore"):
         x, spread = covariates
         fits, terms = len(sets.weight), x.shape[1]
@@ -58,7 +59,9 @@ def fit_cox(
         at_start, active = np.zeros(fits, np.bool_), np.arange(fits)
         least = _FLAT * sets.failures.sum(axis=1)
         for count in range(_MOST_STEPS):
-            slope, information = slope_and_information(sets, x, beta, active)
+            is_near = start is not None and count > 0 and np.abs(step[active]).max() < _NEAR
+            slope, information = slope_and_information(sets, x, beta, active, slope_only=is_near)
+            information = informations[active] if is_near else information
             # The likelihood is concave, so a steep way back means that the step went too far.
             back = ~((slope * step[active]).sum(axis=1) >= -promised[active] / 2) & (count > 0)
             too_far, rows = active[back], active[~back]
@@ -100,9 +103,13 @@ def _culprit(flat_direction: Floats) -> NDArray[np.intp]:
 
 
 def slope_and_information(
-    sets: RiskSets, x: Floats, beta: Floats, fits: NDArray[np.intp]
+    sets: RiskSets, x: Floats, beta: Floats, fits: NDArray[np.intp], slope_only: bool = False
 ) -> tuple[Floats, Floats]:
-    return slopes_and_informations(sets, x, fits, np.exp(linear_predictors(x, beta, fits)))
+    _, terms, n = x.shape
+    risk = linear_predictors(x, beta, fits)
+    # numpy asks for large pages of memory, which saves a quarter of the time; a kernel does not.
+    work = np.empty((2 if slope_only else 2 + terms, n)), np.empty((2, n + 1))
+    return slopes_and_informations(sets, x, fits, np.exp(risk, out=risk), *work)
 
 
 def log_likelihood(sets: RiskSets, linear: Floats) -> Floats:

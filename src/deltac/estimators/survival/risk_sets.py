@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from deltac.estimators.arrays import Flags, Floats, Indices
 from deltac.estimators.jit import inner_kernel, kernel, summing_kernel
-from deltac.estimators.survival.sweeps import fill_sums
+from deltac.estimators.survival.sweeps import accumulate, fill_sums
 from deltac.estimators.survival.timeline import Timeline
 
 _PLACES_AT_ONCE = 256  # every term's values for so many stay in the fastest cache
@@ -108,19 +108,19 @@ def _sum_over_risk_sets(
 ) -> None:
     """Replace each failure's value by the sum over those at risk."""
     running, absent = scratch[0], scratch[1, :-1]
-    if gone.size or entered_at.size:
+    if entered_at.size:
         absent[:] = 0
         for k in range(len(entered_at)):
             absent[entered_at[k]] += values[k]
-        if entered_at.size:
-            fill_sums(absent, block_end, absent, strata, running, False)
-        tied = 0.0
-        for k in range(len(gone)):
-            if block_start[k] == k:
-                tied = values[k : block_end[k]].sum()
-            absent[k] += gone[k] * tied
-    fill_sums(values, block_start, values, strata, running, False)
-    for k in range(len(values) if gone.size or entered_at.size else 0):
+        fill_sums(absent, block_end, absent, strata, running, False)
+    for stratum in range(len(strata) - 1):
+        start, stop = strata[stratum], strata[stratum + 1]
+        accumulate(running, values, start, stop, False)
+        for k in range(start, stop):
+            values[k] = running[block_start[k]]
+            if gone.size:
+                values[k] -= gone[k] * (values[k] - running[block_end[k]])
+    for k in range(len(entered_at)):
         values[k] -= absent[k]
 
 
@@ -152,19 +152,27 @@ def _sum_while_at_risk(
 
 @summing_kernel
 def slopes_and_informations(
-    sets: RiskSets, x: Floats, fits: NDArray[np.intp], relative_risk: Floats
+    sets: RiskSets,
+    x: Floats,
+    fits: NDArray[np.intp],
+    relative_risk: Floats,
+    work: Floats,
+    scratch: Floats,
 ) -> tuple[Floats, Floats]:
-    """With e a subject's expected failures and m a risk set's mean: Σ(δ − e)x; Σe xxᵀ − Σδ mmᵀ."""
+    """With e a subject's expected failures and m a risk set's mean: Σ(δ − e)x; Σe xxᵀ − Σδ mmᵀ.
+
+    It writes over two long rows of `scratch`, and over `work`, which has two rows of places and
+    one more for each term. Without those, it finds no information.
+    """
     _, terms, n = x.shape
     slope, information = np.zeros((len(fits), terms)), np.zeros((len(fits), terms, terms))
-    total, expected, sums = np.empty(n), np.empty(n), np.empty((terms, n))
-    scratch = np.empty((2, n + 1))
+    total, expected, sums = work[0], work[1], work[2:]
     for line, fit in enumerate(fits):
         own, risk, layout = x[fit % len(x)], relative_risk[line], _layout(sets, fit)
         for k in range(n):
             total[k] = risk[k] = sets.weight[fit, k] * risk[k]
         _sum_over_risk_sets(total, *layout, scratch)
-        for a in range(terms):
+        for a in range(len(sums)):
             for k in range(n):
                 sums[a, k] = risk[k] * own[a, k]
             _sum_over_risk_sets(sums[a], *layout, scratch)
@@ -184,12 +192,11 @@ def slopes_and_informations(
                 for k in places:
                     added += (sets.failures[fit, k] - expected[k]) * own[a, k]
                 slope[line, a] += added
-                for b in range(a + 1):
+                for b in range(min(a + 1, len(sums))):
                     added = 0.0
                     for k in places:
                         added += expected[k] * own[a, k] * own[b, k]
                         added -= mass_over_square[k] * sums[a, k] * sums[b, k]
-                    information[line, b, a] = information[line, a, b] = (
-                        information[line, a, b] + added
-                    )
+                    information[line, a, b] += added
+                    information[line, b, a] = information[line, a, b]
     return slope, information

@@ -18,6 +18,7 @@ _BITS = 3
 _WIDTH = 1 << _BITS
 _CACHE_LINE = 64
 _CACHED_RANKS = 1 << 15
+_SIGNS = np.sign(np.arange(_WIDTH, dtype=float) - np.arange(_WIDTH)[:, None])  # digit × slot
 AHEAD = 24  # how many subjects before its turn a rank should be expected
 
 
@@ -42,20 +43,15 @@ def _add_signs(_: Any, tree: Any, slot: Any, weight: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array, slot, weight = arguments
-        floats, integers = (ir.VectorType(kind, _WIDTH) for kind in (weight.type, slot.type))
-
-        def in_every_lane(value: Any) -> Any:
-            first = builder.insert_element(
-                ir.VectorType(value.type, _WIDTH)(None), value, slot.type(0)
-            )
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _WIDTH)(None))
-
-        digit = builder.and_(slot, slot.type(_WIDTH - 1))
-        lanes, digits, weights = integers(list(range(_WIDTH))), *map(in_every_lane, (digit, weight))
-        change = builder.select(builder.icmp_signed(">", lanes, digits), weights, floats(None))
-        change = builder.select(
-            builder.icmp_signed("<", lanes, digits), builder.fneg(weights), change
+        floats, digit = (
+            ir.VectorType(weight.type, _WIDTH),
+            builder.and_(slot, slot.type(_WIDTH - 1)),
         )
+        first = builder.insert_element(floats(None), weight, slot.type(0))
+        weights = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _WIDTH)(None))
+        rows = ir.ArrayType(floats, _WIDTH)([floats(row) for row in _SIGNS.tolist()])
+        table = context.insert_unique_const(builder.module, "deltac_signs", rows)
+        change = builder.fmul(weights, builder.load(builder.gep(table, [slot.type(0), digit])))
         data = context.make_array(signature.args[0])(context, builder, array).data
         node = builder.bitcast(builder.gep(data, [builder.sub(slot, digit)]), floats.as_pointer())
         builder.store(builder.fadd(builder.load(node, align=8), change), node, align=8)

@@ -27,9 +27,10 @@ class Statuses(Known):
         self._line = line = censoring.timeline
         self._at, cluster = at, prepared.cohort.cluster
         self.unit = None if cluster is None else line.arranged(cluster).astype(np.intp)
-        self._outlasts = outlasting(line, at)
-        inverse, self._power = censoring.at_time(at)
-        inverse = np.where(self._outlasts, inverse, censoring.inverse * ~line.censored)
+        self.units = line.units(prepared.cohort)
+        outlasts, (inverse, power) = outlasting(line, at), censoring.at_time(at)
+        self._through_clock, self._through_own_time = outlasts * power, 1.0 * ~outlasts
+        inverse = np.where(outlasts, inverse, censoring.of_failures)
         self.size = line.weight * followed_to(censoring, at)
         self.weight = self.size * inverse
         self.case = line.events_up_to(np.array([at])) & (self.size > 0)
@@ -55,10 +56,9 @@ class Statuses(Known):
         return values if self.unit is None else group_sums(self.unit, values)
 
     def influence(self, estimate: Estimate) -> Floats:
-        survivors = estimate.by_weight * self._outlasts
-        failed = estimate.by_weight - survivors
-        survivors *= self._power
-        moved = self._censoring.derivatives(SumsByWeight(failed, survivors, survivors), self._at)
+        survivors = estimate.by_weight * self._through_clock
+        sums = SumsByWeight(estimate.by_weight * self._through_own_time, survivors, survivors)
+        moved = self._censoring.derivatives(sums, self._at)
         moved += estimate.by_weight
         moved += estimate.by_size
         return moved
@@ -70,7 +70,5 @@ class Statuses(Known):
         estimand, most_df, _ = describe(
             fit.measure, prepared, window, request, to_pairs(as_case), to_pairs(self.case), controls
         )
-        units = line.units(cohort)
-        return fit._replace(
-            estimand=estimand, most_df=np.minimum(fit.most_df, most_df), units=units
-        )
+        most_df = np.minimum(fit.most_df, most_df)
+        return fit._replace(estimand=estimand, most_df=most_df, units=self.units)

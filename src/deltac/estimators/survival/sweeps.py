@@ -40,13 +40,13 @@ def fill_sums(
     """For one row. `sums` may be `values` itself, and `running` is scratch with one place more."""
     for stratum in range(len(strata) - 1):
         start, stop = strata[stratum], strata[stratum + 1]
-        _accumulate(running, values, start, stop, before)
+        accumulate(running, values, start, stop, before)
         for i in range(start, stop):
             sums[i] = running[boundary[i]]
 
 
 @inner_kernel
-def _accumulate(running: Floats, values: Floats, start: int, stop: int, before: bool) -> None:
+def accumulate(running: Floats, values: Floats, start: int, stop: int, before: bool) -> None:
     """For each place from `start` to `stop`, the sum before it, or else from it on."""
     total = 0.0
     if before:
@@ -100,7 +100,7 @@ def _add_unsigned(
     for row in range(len(values)):
         for stratum in range(len(strata) - 1):
             start, stop = strata[stratum], strata[stratum + 1]
-            _accumulate(running, values[row], start, stop, before)
+            accumulate(running, values[row], start, stop, before)
             for i in range(start, stop):
                 sums[row, i] += factor[row, i] * running[boundary[row, i]]
 

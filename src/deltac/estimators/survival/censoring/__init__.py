@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from deltac.estimators.arrays import Flags, Floats, Indices
+from deltac.estimators.once import once
 from deltac.estimators.survival.timeline import Timeline
 
 
@@ -51,6 +52,11 @@ class Censoring(ABC):
         """The estimator for a mean over subjects, such as a Brier score."""
         return self
 
+    @once
+    def of_failures(self) -> Floats:
+        """`inverse`, but 0 for the censored."""
+        return self.inverse * ~self.timeline.censored
+
     def from_fitted(self, values: Any) -> Any:
         return values
 
@@ -74,11 +80,11 @@ class Censoring(ABC):
     def _at_clock(self, values: Floats, at: float | None) -> Floats:
         return values if at is None else self.timeline.of_stratum(values.take(self._clocks(at)))
 
-    def _summed_at_clock(self, values: Floats, at: float | None) -> Floats:
+    def _summed_at_clock(self, values: Floats, at: float | None, added_to: Floats) -> Floats:
         if at is None or values.size == 1:
-            return values
-        summed = np.zeros(values.shape)
-        summed[0, self._clocks(at)] = np.add.reduceat(values[0], self.timeline.strata[:-1])
+            return added_to + values
+        summed = added_to.copy()
+        summed[0, self._clocks(at)] += np.add.reduceat(values[0], self.timeline.strata[:-1])
         return summed
 
 

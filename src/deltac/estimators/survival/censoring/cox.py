@@ -101,7 +101,7 @@ class CoxCensoring(Censoring):
             return observed - line.weight * risk * expected
 
         own = by_weight.at_own_time * risk
-        at_clock = self._summed_at_clock(by_weight.at_clock, at)
+        at_clock = self._summed_at_clock(by_weight.at_clock, at, np.zeros(own.shape))
         by_hazard = own + at_clock / np.where(self.hazard > 0, self.hazard, np.inf)
         by_step = sums_from(line.block_end, by_hazard, line.strata) / self.risk_total
         by_log_risk = own * self.hazard + by_weight.as_survivor
