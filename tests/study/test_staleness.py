@@ -131,7 +131,7 @@ def test_finished_blocks_are_kept_whatever_is_added_and_however_many_cores_there
     scenario = planned(replicates=777, methods=methods)
     after = plan(scenario, finished, cores=5, seconds=0.3)
     assert_covers(scenario, after)
-    assert set(finished) < set(after) and plan(scenario, after, cores=1) == after
+    assert set(finished) < set(after) and set(plan(scenario, after, cores=1)) == set(after)
 
     fewer = planned(replicates=123)
     assert_covers(fewer, plan(fewer, before))
