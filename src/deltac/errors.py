@@ -56,6 +56,10 @@ class BadCellError(BadValueError):
         return f"{self._place()}: {str(self.value)[:60]!r} {self.problem}"
 
 
+class WrongWayError(InputError):
+    """Survival curves that rise, or risks that fall."""
+
+
 class FitError(DeltacError):
     """A model cannot be fitted. `covariate` names the cause, if one covariate is."""
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from deltac.cli.options import check_outputs, deliver, directions, flattened, missing_codes, picked
-from deltac.errors import InputError, option
+from deltac.errors import InputError, WrongWayError, option
 from deltac.estimators.curves import Curves
 from deltac.estimators.names import SWITCHES
 from deltac.estimators.spelling import folded
@@ -159,5 +159,5 @@ def _curves(name: str, table: pd.DataFrame, times: list[float], options: dict[st
     except InputError as error:
         way = f" Say which with --higher {name}={'risk' if survival else 'survival'}."
         raise InputError(
-            f"--curves {name}: {error}{way if 'give them as' in str(error) else ''}"
+            f"--curves {name}: {error}{way if isinstance(error, WrongWayError) else ''}"
         ) from None

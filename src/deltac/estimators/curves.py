@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from deltac.errors import InputError
+from deltac.errors import InputError, WrongWayError
 from deltac.estimators.arrays import Floats
 from deltac.estimators.inputs import as_decimals, from_polars
 from deltac.estimators.jit import kernel
@@ -49,7 +49,7 @@ class Curves:
         self.times, values = _grid_and_values(times, given)
         self.risk, fault, subject = _as_risks(values, survival is not None)
         if fault:
-            raise InputError(_complaint(fault, values[subject], subject, survival is not None))
+            raise _complaint(fault, values[subject], subject, survival is not None)
         self.index = given.index if _is_by_subject(given, self.times) else None
 
     def __repr__(self) -> str:
@@ -203,11 +203,16 @@ def _as_risks(values: Floats, survival: bool) -> tuple[Floats, int, int]:
     return risk, 0, 0
 
 
-def _complaint(fault: int, curve: Floats, subject: int, survival: bool) -> str:
+def _complaint(fault: int, curve: Floats, subject: int, survival: bool) -> InputError:
     which = f"The curve at position {subject:,}"
     if fault == _OUT_OF_RANGE:
-        fix = "Divide percentages by 100." if np.nanmin(curve) >= 0 else "Give probabilities."
-        return f"{which} runs from {np.nanmin(curve):g} to {np.nanmax(curve):g}. {fix}"
+        low, high = np.nanmin(curve), np.nanmax(curve)
+        fix = "Divide percentages by 100." if low >= 0 else "Give probabilities."
+        return InputError(f"{which} runs from {low:g} to {high:g}. {fix}")
     if survival:
-        return f"{which} rises, but survival cannot. If these are risks, give them as risks."
-    return f"{which} falls, but a risk cannot. If these are survival curves, give them as such."
+        return WrongWayError(
+            f"{which} rises, but survival cannot. If these are risks, give them as risks."
+        )
+    return WrongWayError(
+        f"{which} falls, but a risk cannot. If these are survival curves, give them as such."
+    )

@@ -9,16 +9,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from deltac.errors import InputError, listing, naming_rows, option, suggestion
+from deltac.errors import InputError, naming_rows, option, suggestion
 from deltac.estimators import inputs
 from deltac.estimators.curves import Curves
-from deltac.estimators.spelling import meaning, natural_order
+from deltac.estimators.spelling import meaning
 from deltac.estimators.vocabulary import Role, refuse_reversed
 from deltac.evaluation.value_labels import Labels, as_labelled, code_of, refuse_labelled_gaps
 from deltac.files.missing import codes_of, without_codes
 from deltac.files.numbers import as_numbers, holds_numbers
-
-MAX_IMPUTATIONS = 200
 
 Names = str | Sequence[str]
 
@@ -74,39 +72,10 @@ class Data:
         values = values if isinstance(values, pd.Series) else pd.Series(values)
         return without_codes(values.iloc[self._rows], self._codes(name))
 
-    def copies(self, imputation: str | None, needed: Sequence[str]) -> tuple[list[Self], list[str]]:
-        """The completed copies in a stack of imputations, and the labels of those with more
-        gaps."""
-        if imputation is None:
-            return [self], []
-        codes, labels = inputs.as_labels(imputation, self.column(imputation))
-        if (codes < 0).any():
-            raise InputError(f"{imputation} must say, in every row, which copy the row belongs to.")
-        if len(labels) > MAX_IMPUTATIONS:
-            raise InputError(
-                f"{imputation} has {len(labels):,} values; the limit is {MAX_IMPUTATIONS}."
-            )
-        gaps = np.zeros(len(labels))
-        for name in needed:
-            values = self.column(name)
-            lacking = (
-                values.isna() if values.dtype.kind == "f" else inputs.as_labels(name, values)[0] < 0
-            )
-            gaps += np.bincount(codes, lacking, len(labels)) / np.bincount(codes)
-        copies, left_out = [], []
-        for code in sorted(range(len(labels)), key=lambda code: natural_order(labels[code])):
-            if gaps[code] > gaps.min():
-                left_out.append(inputs.shown_value(labels[code]))
-                continue
-            copies.append(copy(self))
-            copies[-1]._rows = np.flatnonzero(codes == code)
-        if len(copies) < 2 or len({len(each._rows) for each in copies}) > 1:
-            sizes = listing(f"{len(each._rows):,}" for each in copies)
-            raise InputError(
-                f"{imputation} must number two or more completed copies of one table, but the "
-                f"complete ones have {sizes} rows."
-            )
-        return copies, left_out
+    def part(self, rows: Any) -> Self:
+        part = copy(self)
+        part._rows = rows
+        return part
 
     def optional(self, name: str | None) -> pd.Series | None:
         return None if name is None else self.column(name)

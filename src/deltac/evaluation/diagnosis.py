@@ -11,6 +11,7 @@ from deltac.evaluation.data import Data, Names, listed, named
 from deltac.evaluation.evaluation import Evaluation
 from deltac.evaluation.sources.diagnosed import Diagnosed
 from deltac.evaluation.sources.imputed import Imputed
+from deltac.evaluation.stacks import completed_copies
 
 
 def evaluate_auc(
@@ -61,7 +62,7 @@ def evaluate_auc(
         for each in (cluster, probability, strata, covariates, by)
         for name in listed(each, "strata")
     ]
-    (copies, left_out), sources = table.copies(imputation, in_use), []
+    (copies, left_out), sources = completed_copies(table, imputation, in_use), []
     called: Any = {"truth": truth, "cluster": cluster, "probability": probability, "by": by}
     for each in copies:
         with each.naming_rows():

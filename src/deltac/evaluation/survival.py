@@ -16,6 +16,7 @@ from deltac.evaluation.data import Data, Names
 from deltac.evaluation.evaluation import Evaluation
 from deltac.evaluation.sources.censored import Censored
 from deltac.evaluation.sources.imputed import Imputed
+from deltac.evaluation.stacks import completed_copies
 
 MAX_HORIZONS = 200
 
@@ -120,7 +121,7 @@ def evaluate(
         unit, by, start=start, end=end, imputation=imputation,
     )  # fmt: skip
     table, chosen = Data(data, missing=missing), read_method(method, draws, seed, **switches)
-    copies, left_out = table.copies(imputation, columns_in_use(roles, scores))
+    copies, left_out = completed_copies(table, imputation, columns_in_use(roles, scores))
     cohorts = [read_table(each, roles, scores, higher, nan_policy) for each in copies]
     if not cohorts[0].predictions:
         raise InputError(f"{option('scores')} names no column.")

@@ -33,6 +33,7 @@ from deltac.evaluation.sources.censored import Censored
 from deltac.evaluation.sources.cross_validated import CrossValidated
 from deltac.evaluation.sources.held_out import HeldOut
 from deltac.evaluation.sources.imputed import Imputed
+from deltac.evaluation.stacks import completed_copies
 from deltac.evaluation.value_labels import code_of
 
 QUIET_SECONDS = 3.0
@@ -63,7 +64,7 @@ class Plan(NamedTuple):
         higher = {name: "survival" for name in named(self.scores) if turned[name]}
         needed = [name for each in self.specified for name in each.covariates]
         needed += columns_in_use(roles, self.scores)
-        copies, left_out = table.copies(roles.imputation, needed)
+        copies, left_out = completed_copies(table, roles.imputation, needed)
         for each in copies:
             cohort = read_table(each, roles, self.scores, higher, self.nan_policy)
             # A model's predictions have been turned by the time that they are judged.
