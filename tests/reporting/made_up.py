@@ -54,7 +54,7 @@ def row(parameters=None, asked=None, **changes):
     horizon = {"none": None, "auto": "auto", "fixed": found["horizon"]}[found["horizon_rule"]]
     cell = Cell(**settings, parameters=parameters, horizon=horizon)._replace(**asked or {})
     described = {"cell": cell.name, "settings": json.dumps({"cell": cell._asdict()})}
-    return found | described | {"method_label": found["method"]}
+    return found | described | dict.fromkeys(("method_label", "built_in_method"), found["method"])
 
 
 def summary(*changes):

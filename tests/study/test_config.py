@@ -168,7 +168,8 @@ def test_cases_override_the_scenario_and_keep_the_grids_data():
 
 
 def test_cells_that_differ_in_their_measure_share_their_data_but_not_their_name():
-    cells = planned(measure="all", threshold=[0.1, 0.2], horizon=1, censoring={}).cells
+    settings = {"measure": "all", "threshold": [0.1, 0.2], "methods": "ipcw_jackknife"}
+    cells = planned(**settings, horizon=1, censoring={}).cells
     assert len({cell.stream() for cell in cells}) == 1
     assert len({cell.name for cell in cells}) == len(cells) == 8
 

@@ -104,7 +104,8 @@ def assert_covers(scenario, planned_blocks):
         own = [block for block in planned_blocks if key in block.keys]
         for cell in range(cells):
             replicates = [k for block in own for k in block.replicates(cell, cells)]
-            assert replicates == list(range(scenario.replicates))
+            assert replicates == list(range(len(replicates)))  # a stored block may hold more
+            assert len(replicates) >= scenario.replicates
 
 
 @pytest.mark.parametrize("cores", [2, 16])
@@ -169,3 +170,22 @@ def test_the_search_for_a_size_shares_its_cores_and_resumes():
         part.unlink()
     assert solved(cores=1) == (n, [str(os.getpid())] * 5)
     assert run(**settings).summary.n[0] == n and not any(part.exists() for part in parts)
+
+
+@pytest.mark.parametrize("file", ["saved_fit.txt", "dump.csv", "writers/a.txt"])
+def test_a_files_name_does_not_make_it_an_output(file):
+    save("code/m.py", FUNCTIONS["methods"].replace("USE", f"path = {file!r}\n    np.loadtxt(path)"))
+    assert follows(file)
+
+
+def test_listed_files_leave_built_in_scenarios_alone():
+    Path("note.txt").write_text("1")
+    assert planned(files="note.txt").by_key.keys() == planned().by_key.keys()
+
+
+def test_a_quick_run_keeps_the_long_one():
+    run(replicates=60, seconds_a_dataset=1)
+    stored = blocks.stored_in(Path("results/replicates/a"))
+    quick = run(replicates=13).summary
+    assert blocks.stored_in(Path("results/replicates/a")) == stored and len(stored) > 2
+    assert quick.bias.tolist() == pytest.approx(run("b", replicates=13).summary.bias.tolist())

@@ -238,3 +238,62 @@ def test_a_methods_own_horizon_is_noticed():
     summary = run(horizon="auto", methods=["m.py:own", "m.py:usual", "m.py:never"]).summary
     rows = summary.set_index("method")
     assert set(rows.index[rows.own_horizon]) == {"own"} and rows.truth["never"].isna().all()
+
+
+def test_a_built_in_law_takes_only_the_columns_that_it_means():
+    model = "def m(u, v, bins=4):\n    np.zeros(bins)\n    return {'time': u, 'risk': v - u, EXTRA}"
+    settings = {"model": "m.py:m", "targets": "risk", "methods": "harrell_jackknife"}
+    found = []
+    for extra in "", "'u': v":
+        save("m.py", model.replace("EXTRA", extra))
+        found.append(run(**settings).summary.estimate.tolist())
+    assert found[0] == found[1]
+    with pytest.raises(ConfigError, match="no column x to act on"):
+        planned(**settings, censoring={"score_dependent": 50})
+
+
+def returning(text, **changes):
+    imports = "from types import SimpleNamespace\nimport deltac"
+    save("m.py", f"{imports}\ndef f(time, event, x, y):\n    return {text}")
+    return run(**QUICK | {"methods": "m.py:f"} | changes)
+
+
+def test_a_pvalue_of_none_is_a_failure():
+    summary, replicates, _ = returning("{'estimate': 0, 'pvalue': 0.01 if x[0] > x[1] else None}")
+    assert 0 < summary.failed[0] == replicates.pvalue.isna().sum()
+
+
+def test_further_numbers_overwrite_nothing():
+    names = ["unseen", "true_delta", "replicate", "rate"]
+    summary, replicates, _ = returning(
+        repr(dict.fromkeys([*names, "n_covered"], 7) | {"pvalue": 1})
+    )
+    assert replicates.replicate.tolist() == list(range(60)) and abs(summary.true_delta[0]) < 1
+    assert (summary[[*(f"returned_{name}" for name in names), "n_covered"]] == 7).all(axis=None)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("{'estimate': 0, 'ci': (-1, 1)}", "ends as low and high"),
+        ("SimpleNamespace(estimate=0, p_value=1)", "Call it 'pvalue'"),
+        ("deltac.compare(time, event, x, y, horizon=0.5)", "estimates c, but"),
+        ("{'estimate': 0, 'horizon': 0.2}", "another horizon than 0.5"),
+    ],
+)
+def test_a_result_that_would_be_misjudged(text, message):
+    with pytest.raises(ConfigError, match=message):
+        returning(text, measure="auc", horizon=0.5)
+
+
+def test_a_method_that_cannot_serve_a_measure_is_refused_before_the_run():
+    with pytest.raises(ConfigError, match="harrell_kang serves the C index only"):
+        planned(measure=["c", "auc"], horizon=0.5)
+
+
+def test_the_slope_of_true_risks_that_round_to_one():
+    model = "def m(u, v):\n    return {'time': -np.log(u) * v**3, 'x': -np.expm1(-(v**-3))}"
+    save("m.py", model)
+    settings = {"model": "m.py:m", "targets": "x", "methods": "ipcw_jackknife", "censoring": {}}
+    summary = run(**settings, measure="calibration_slope", horizon=1, replicates=3).summary
+    assert summary.truth[0] == approx(1, abs=0.005)

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import pandas as pd
 
-from deltac.estimators.names import SURVIVAL_LABELS
 from deltac.reporting import words
 from deltac.reporting.design import (
     HORIZON,
@@ -78,12 +77,12 @@ class Results:
             )
             for part in ("asked", "phrase", "text", "stated")
         )
-        null, method = rows["null_holds"], rows["method"].str.partition("(")[0]  # options follow
+        null = rows["null_holds"]
         added = {
             "span": [span_of(row) for row in records],
             "subject": [subject_of(row) for row in records],
             "is_pair": rows[TARGET].str.contains(" - "),
-            "is_harrell": method.isin(SURVIVAL_LABELS) & method.str.startswith("harrell"),
+            "is_harrell": rows["built_in_method"].str.startswith("harrell"),
             # The null of a period test is about the time that was followed.
             "unreached": (rows["unseen_pct"] > MOST_UNSEEN_PCT) & (rows["tests"] != "periods"),
             "failed_pct": 100 * rows["failed"] / rows["replicates"],

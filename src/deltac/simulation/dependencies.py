@@ -16,7 +16,9 @@ from deltac.simulation.cells import Cell, is_users
 
 SCRIPTS = {".py", ".r", ".sh", ".jl", ".do", ".sas", ".m", ".stan"}  # whose text may name more
 _READS = re.compile(r"read|load|source")
-_WRITES = re.compile(r"write|save|dump|\.to_|\bcat\(|\bsink\(|>>|open\(.*['\"][wax][bt+]*['\"]")
+_WRITES = re.compile(
+    r"(write|save|dump|\.to_)[\w.]*\(|\b(cat|sink)\(|>>|open\(.*['\"][wax][bt+]*['\"]"
+)
 
 
 class Dependencies(NamedTuple):

@@ -81,6 +81,7 @@ class Method(NamedTuple):
     options: Mapping[str, Any] = {}  # with their defaults
     nanoseconds: Callable[[Mapping[str, Any]], float] = lambda options: 45  # roughly, per subject
     serves: Callable[[Target], bool] = lambda target: True
+    only_c: bool = False  # whether the C index is the one measure that it serves
     # For a test of the periods: how far their true differences are from its null.
     distance_from_null: Callable[[Sequence[float]], float] | None = None
 

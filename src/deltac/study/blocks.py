@@ -77,8 +77,7 @@ def plan(
         cut = partial(_cut, scenario, keys, cores, seconds_a_dataset, is_alone)
         done = 0
         for block in stored:
-            fits = done <= block.datasets.start and block.datasets.stop <= scenario.datasets
-            if block.keys == keys and fits:
+            if block.keys == keys and done <= block.datasets.start < scenario.datasets:
                 blocks += [*cut(range(done, block.datasets.start)), block]
                 done = block.datasets.stop
         blocks += cut(range(done, scenario.datasets))

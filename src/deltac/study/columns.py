@@ -15,9 +15,20 @@ SUMMARY = (
     *("horizon_p10", "horizon_p50", "horizon_p90", "unseen_pct"),
     *(name.format(score) for name in BY_SCORE for score in "xy"),
     *("censoring_scale", "own_censoring_pct", "measure_label", "threshold", "planned_delta"),
-    *("method_label", "method_options", "refit_cox", "lagged_hazard", "orientation"),
+    *(
+        "method_label",
+        "built_in_method",
+        "method_options",
+        "refit_cox",
+        "lagged_hazard",
+        "orientation",
+    ),
     *("time_resolution", "target_power", "n_mcse", "power_curve", "default_parameters", "alphas"),
     *("published_table", "cause", "hypothesis", "seed", "settings", "further", "first_error"),
+)
+_WORKING = (  # those that summarising and reporting add
+    *("line", "se_squared", "clusters", "rate", "type_i_pct", "failed_pct", "unreached"),
+    *("span", "subject", "is_pair", "is_harrell"),
 )
 
 
@@ -27,6 +38,6 @@ def reject_column(alpha: float) -> str:
 
 def further_column(name: str) -> str:
     """For a further number that a method returns: its own name, unless that is taken."""
-    is_taken = name in (*SUMMARY, "replicate", "line", "unseen", "se_squared", "clusters")
+    is_taken = name in (*SUMMARY, *_WORKING)
     has_our_form = name.startswith(("param_", "censoring_", "reject_")) or name.endswith("_mcse")
     return f"returned_{name}" if is_taken or has_our_form else name

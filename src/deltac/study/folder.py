@@ -50,8 +50,16 @@ def mark_report_out_of_date(report: Path) -> None:
 
 
 def clear_scenario(results: Path, scenario: Scenario, current: Collection[str | Path]) -> None:
-    """Remove the figures of its last summary, and all blocks and timings but the current ones."""
+    """Remove the figures of its last summary, and all blocks and timings but the current ones.
+
+    Those of later replicates stay, so that a quick run does not cost a long one.
+    """
     kept = {Path(path).stem for path in current} | set(scenario.by_key)
+    groups = {blocks.Block.named(Path(path).name).keys for path in current}
+    for path in blocks.stored_in(results / "replicates" / scenario.folder):
+        datasets, keys = blocks.Block.named(path.name)
+        if keys in groups and datasets.start >= scenario.datasets:
+            kept.add(path.stem)
     old = [path for path in _work_of(results, scenario.folder) if path.stem not in kept]
     _remove([*old, *_figures_of(results, scenario.name)])
 

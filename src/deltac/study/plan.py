@@ -90,7 +90,8 @@ class Scenario:
     def data_key(self) -> str:
         """Changes with anything that decides the datasets or their true values."""
         sizes_from = self.analyses[0] if self.solves_n else None
-        return digest(self.name, self.cells, self.laws, sizes_from, _software())
+        cells = [cell._replace(files=()) for cell in self.cells]  # `user_code` has what matters
+        return digest(self.name, cells, self.laws, sizes_from, _software())
 
     @cached_property
     def by_key(self) -> dict[str, Analysis]:

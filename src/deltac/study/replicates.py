@@ -109,7 +109,8 @@ def read_block(scenario: Scenario, path: str | Path) -> pd.DataFrame:
 
 
 def read_blocks(scenario: Scenario, paths: Iterable[str | Path]) -> pd.DataFrame:
-    return pd.concat([read_block(scenario, path) for path in paths], ignore_index=True)
+    rows = pd.concat([read_block(scenario, path) for path in paths], ignore_index=True)
+    return rows[rows["replicate"] < scenario.replicates]
 
 
 def share_columns(scenario: Scenario, paths: Sequence[Path]) -> None:

@@ -1,10 +1,8 @@
 """Spread each scenario of a config into its cells and analyses, and check that they can be run."""
 
-import glob
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -16,10 +14,11 @@ from deltac.simulation import dependencies, engine, models, user_code
 from deltac.simulation.cells import Cell, is_users, short_name, wanted_value
 from deltac.simulation.kinds import Analysis, Kind
 from deltac.simulation.survival.censoring import LAWS, find_law
-from deltac.simulation.survival.user_method import served_targets
 from deltac.simulation.targets import Target
 from deltac.study import limits
-from deltac.study.config import METHOD_SWITCHES, Config, ScenarioConfig, SharedKeys, horizon_option
+from deltac.study.analyses import analyses_of
+from deltac.study.config import Config, ScenarioConfig, SharedKeys
+from deltac.study.locating import find_file, listed_files, locate, require_distinct, under
 from deltac.study.plan import Scenario
 
 _GUESSED_N = 1000  # sizes the blocks of a cell whose n is yet to be solved
@@ -34,7 +33,7 @@ def expand(study: Config, config_files: Sequence[str | Path]) -> list[Scenario]:
     for name in study.scenarios:
         if names.count(name.casefold()) > 1:
             raise ConfigError(f"scenarios.{name}: another name differs only in case. Rename one.")
-        with _under(f"scenarios.{name}."):
+        with under(f"scenarios.{name}."):
             scenarios.append(_scenario(name, study, folders, sum(len(s.cells) for s in scenarios)))
     limits.check_study(scenarios)
     parameters = {
@@ -47,23 +46,23 @@ def expand(study: Config, config_files: Sequence[str | Path]) -> list[Scenario]:
 
 def _scenario(name: str, study: Config, folders: Sequence[Path], cells_so_far: int) -> Scenario:
     own = study.scenarios[name]
-    with _under("files: "):
-        files = tuple(_listed_files([*study.files, *own.files], folders))
+    with under("files: "):
+        files = tuple(listed_files([*study.files, *own.files], folders))
     found: list[tuple[str, Cell]] = []
     for place, case in _cases(own).items():
-        with _under(place):
+        with under(place):
             references = _models(case, folders)
             kind = _check_kind(case, references)
             given = _inherit(case, study, kind)
             limits.check_cells(cells_so_far + len(found) + _grid_size(given, kind))
             found += _cells(given, references, kind, folders)
     cells, columns = _tried_out([cell._replace(seed=study.seed, files=files) for _, cell in found])
-    with _under("cases: "):
+    with under("cases: "):
         same_kind = all(engine.kind_of(cell.model) is kind for cell in cells)
         models.require(same_kind, "survival and AUC models need separate scenarios.")
         distinct = len({(law, cell.name) for law, cell in found}) == len(found)
         models.require(distinct, "two of these give the same cell. Drop one.")
-    analyses = _analyses(given, cells[0], columns, folders)
+    analyses = analyses_of(given, cells, columns, folders)
     replicates, keep = given.replicates, study.keep_datasets
     return Scenario(
         name=name,
@@ -111,7 +110,7 @@ def _try_out(cell: Cell) -> list[str]:
     except ConfigError as error:
         defaults = engine.find_model(cell.model).defaults
         chosen = {k: value for k, value in cell.parameters.items() if value != defaults.get(k)}
-        with _under(f"parameters: {chosen}: " if chosen else "model: "):
+        with under(f"parameters: {chosen}: " if chosen else "model: "):
             kind.try_out(cell._replace(censoring="none"))
         raise ConfigError(f"censoring.{short_name(cell.censoring)}: {error}") from None
 
@@ -129,59 +128,12 @@ def _user_files(cells: Sequence[Cell], analyses: Sequence[Analysis]) -> dict[str
     return {file: file_digest(Path(file)) for file in sorted({*files, *cells[0].files})}
 
 
-@contextmanager
-def _under(key: str) -> Iterator[None]:
-    try:
-        yield
-    except ConfigError as error:
-        raise ConfigError(f"{key}{error}") from None
-
-
-def _find_file(file: str, folders: Sequence[Path]) -> str:
-    for folder in folders:
-        if (folder / file).is_file():
-            return (folder / file).as_posix()
-    raise ConfigError(f"there is no file {file} in the study's folder or beside its config.")
-
-
-def _listed_files(patterns: Sequence[str], folders: Sequence[Path]) -> Iterator[str]:
-    """Each is a file, a folder of files, or a pattern such as data/*.csv."""
-    for pattern in patterns:
-        matches = (
-            [folder / pattern]
-            if (folder / pattern).exists()
-            else [folder / each for each in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
-            for folder in folders
-        )
-        paths = next(filter(None, matches), None) or [Path(_find_file(pattern, folders))]
-        files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
-        yield from sorted(file.as_posix() for file in files if "__pycache__" not in file.parts)
-
-
-def _locate(reference: str, built_in: Iterable[str], folders: Sequence[Path]) -> str:
-    if reference in built_in:
-        return reference
-    file, _, function = reference.rpartition(":")
-    if not file:
-        raise ConfigError(
-            f"{reference!r} is unknown. {suggestion(reference, built_in)} "
-            "Name one of your own as file.py:function."
-        )
-    return f"{_find_file(file, folders)}:{function}"
-
-
-def _require_distinct(names: Sequence[str], fix: str) -> None:
-    for name in names:
-        if names.count(name) > 1:
-            raise ConfigError(f"two of these have the same name, {name}. {fix}")
-
-
 def _models(given: ScenarioConfig, folders: Sequence[Path]) -> list[str]:
     built_in = [name for kind in engine.KINDS.values() for name in kind.models]
-    with _under("model: "):
+    with under("model: "):
         models.require(bool(given.model), "this key is required. Add it.")
-        references = [_locate(model, built_in, folders) for model in given.model]
-        _require_distinct([short_name(each) for each in references], "Rename one.")
+        references = [locate(model, built_in, folders) for model in given.model]
+        require_distinct([short_name(each) for each in references], "Rename one.")
     return references
 
 
@@ -241,7 +193,7 @@ def _estimands(
         )
     measures: list[dict[str, Any]] = [{"measure": kind.measure}]
     if "measure" in given.model_fields_set or given.threshold:
-        with _under("measure: "):
+        with under("measure: "):
             measures = _measures(given)
     deltas: Sequence[float | None] = given.difference
     for measure, horizon, delta in product(measures, given.horizon, deltas or [None]):
@@ -268,20 +220,20 @@ def _measures(given: ScenarioConfig) -> list[dict[str, Any]]:
             raise ConfigError(f"{measure.name} takes risks, which orientation: sample cannot turn.")
         thresholds: Any = given.threshold if measure.needs_threshold else [None]
         found += [{"measure": measure.name, "threshold": each} for each in thresholds]
-    if given.threshold and not any(each.needs_threshold for each in chosen):
+    if given.threshold and not given.cases and not any(each.needs_threshold for each in chosen):
         raise ConfigError("none of these takes a threshold. Add net_benefit, or drop that key.")
     return found
 
 
 def _grid(given: ScenarioConfig, model: str, folders: Sequence[Path]) -> Iterator[dict[str, Any]]:
-    with _under("model: "):
+    with under("model: "):
         defaults = engine.find_model(model).defaults
     for values in product(*given.parameters.values()):
-        with _under("parameters."):
+        with under("parameters."):
             parameters = _settings(defaults, dict(zip(given.parameters, values, strict=True)))
             if model == "cohort" and (file := parameters["file"]):
-                with _under("file: "):
-                    parameters["file"] = _find_file(file, folders)
+                with under("file: "):
+                    parameters["file"] = find_file(file, folders)
         yield parameters
 
 
@@ -310,10 +262,10 @@ def _censorings(given: ScenarioConfig, folders: Sequence[Path]) -> dict[str, lis
     """For each law, the fields of a cell at each of its levels."""
     laws: dict[str, list[dict[str, Any]]] = {}
     for name, levels in given.censoring.items():
-        with _under("censoring: "):
-            law = _locate(name, LAWS, folders)
+        with under("censoring: "):
+            law = locate(name, LAWS, folders)
             defaults = find_law(law).defaults
-        with _under(f"censoring.{name}."):
+        with under(f"censoring.{name}."):
             options = _settings(defaults, levels.model_extra or {})
             given_all = all(wanted_value(value) is None for value in options.values())
             models.require(given_all, "solve: this is for a model's parameters. Give a number.")
@@ -321,82 +273,6 @@ def _censorings(given: ScenarioConfig, folders: Sequence[Path]) -> dict[str, lis
         # At 0% every law is the same cell.
         laws[law] = [fields | {"censoring_pct": p} if p else {} for p in levels.percent]
         laws[law] += [fields | {"censoring_scale": scale} for scale in levels.scale]
-    with _under("censoring: "):
-        _require_distinct([short_name(law) for law in laws], "Rename one.")
+    with under("censoring: "):
+        require_distinct([short_name(law) for law in laws], "Rename one.")
     return laws or {"none": [{}]}
-
-
-def _analyses(
-    given: ScenarioConfig, cell: Cell, columns: Sequence[str], folders: Sequence[Path]
-) -> list[Analysis]:
-    kind, analyses = engine.kind_of(cell.model), []
-    switches = {name: True for name in METHOD_SWITCHES if getattr(given, name)}
-    with _under("methods: "):
-        for reference, chosen in (item for entry in given.methods for item in entry.items()):
-            if kind.users_method is None and reference not in kind.methods:
-                raise ConfigError(
-                    f"{reference!r} is unknown. {suggestion(reference, kind.methods)}"
-                )
-            located = _locate(reference, kind.methods, folders)
-            analysis = _analysis(kind, located, dict(chosen), switches)
-            analysis = _for_scenario(analysis, cell, columns)
-            analyses.append(analysis._replace(orientation=given.orientation))
-        _require_distinct([each.name for each in analyses], "Give one of them a `name`.")
-    for target in cell.targets:
-        if not any(target in each.targets for each in analyses):
-            raise ConfigError(f"targets: none of the methods estimates {target.name}.")
-    for name in switches:
-        if not any(name in each.options for each in analyses):
-            takers = " and ".join(key for key, each in kind.methods.items() if name in each.options)
-            raise ConfigError(f"{name}: true applies to {takers} only. Add it, or drop this.")
-    return analyses
-
-
-def _for_scenario(analysis: Analysis, cell: Cell, columns: Sequence[str]) -> Analysis:
-    """With the targets that it serves, and its `user_code`."""
-    if is_users(analysis.method):
-        code = dependencies.of_functions([analysis.method], analysis.options, cell.files)
-        targets = served_targets(analysis.method, cell, columns)
-        return analysis._replace(targets=tuple(targets), user_code=code.digest)
-    served = tuple(filter(engine.kind_of(cell.model).methods[analysis.method].serves, cell.targets))
-    models.require(
-        bool(served), f"{analysis.method} serves none of the targets. Add x - y to them."
-    )
-    return analysis._replace(targets=served)
-
-
-def _analysis(
-    kind: Kind, reference: str, chosen: dict[str, Any], switches: Mapping[str, bool]
-) -> Analysis:
-    method, name = kind.method(reference), str(chosen.pop("name", ""))
-    for option, value in chosen.items():
-        if option not in method.options:
-            known = suggestion(option, ["name", *method.options])
-            raise ConfigError(f"{reference} has no option {option!r}. {known}")
-        with _under(f"{reference}: {option}: {value!r}: "):
-            chosen[option] = _option(value, method.options[option])
-    words = ", ".join(
-        f"{option}={'+'.join(map(str, value)) if isinstance(value, list) else value}"
-        for option, value in chosen.items()
-    )
-    options = {key: True for key in switches if key in method.options} | chosen
-    if "horizon" in chosen and not is_users(reference):
-        with _under(f"{reference}: horizon: "):
-            options["horizon"] = horizon_option(chosen["horizon"])
-    return Analysis(
-        reference,
-        name or short_name(reference) + (f"({words})" if words else ""),
-        name or method.label + (f" ({words})" if words else ""),
-        options,
-    )
-
-
-def _option(value: Any, default: Any) -> Any:
-    """A method's option, which must be of its default's sort."""
-    if isinstance(default, bool):
-        models.require(isinstance(value, bool), "give true or false.")
-    elif isinstance(default, int | float):
-        models.require(type(value) in (int, float), "give a number.")
-    elif isinstance(default, list) and not isinstance(value, list):
-        return [value]
-    return value

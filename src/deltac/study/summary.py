@@ -60,7 +60,7 @@ def summarise(
     lines["tests"] = lines["tests"].mask(
         lines["reject_5_pct"].isna() & lines["estimate"].notna(), ""
     )
-    for name in [name for name in further if name.endswith("_covered")]:
+    for name in [name for name in further if name.endswith("_covered") and not is_users.any()]:
         percent = name.removesuffix("_covered") + "_coverage_pct"
         lines[percent], lines[f"{percent}_mcse"] = (
             100 * lines.pop(k) for k in (name, f"{name}_mcse")
@@ -98,7 +98,7 @@ def _windows(scenario: Scenario, blocks: Sequence[str | Path]) -> Iterator[pd.Da
     for start in range(0, scenario.replicates, step):
         due = [path for path, first in firsts.items() if start <= first < start + step]
         rows = pd.concat([*later, *(read_block(scenario, path) for path in due)], ignore_index=True)
-        is_now = rows["replicate"] < start + step
+        is_now = rows["replicate"] < min(start + step, scenario.replicates)
         yield rows if is_now.all() else rows[is_now]
         later = [rows[~is_now]]
 
@@ -179,6 +179,7 @@ def _stated(scenario: Scenario, line: Line, cell: Cell, truth: Truth) -> dict[st
         "threshold": _number(cell.threshold),
         "planned_delta": _number(cell.planned_delta),
         "method_label": analysis.label,
+        "built_in_method": analysis.method if method else "",
         "method_options": json.dumps(analysis.options),
         "orientation": analysis.orientation,
         "time_resolution": _number(cell.time_resolution),

@@ -27,7 +27,8 @@ def write_truths(scenario: Scenario, path: str | Path, cores: int = 1) -> None:
     with scenario.unchanged(), scenario.naming_errors():
         truths = _population_values(scenario.cells)
         # Refusals come before the blocks start, and the blocks find their kernels compiled.
-        for k in {(cell.model, cell.measure): k for k, cell in enumerate(scenario.cells)}.values():
+        one_of_each = {(cell.model, cell.measure): k for k, cell in enumerate(scenario.cells)}
+        for k in one_of_each.values():
             engine.run(scenario.cells[k], truths[k], range(1), built_in)
         truths = [
             solve_size(cell, truth, scenario.analyses[0], run) if cell.target_power else truth

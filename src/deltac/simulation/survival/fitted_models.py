@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deltac.errors import DeltacError, suggestion
+from deltac.errors import ConfigError, DeltacError, suggestion
 from deltac.estimators.arrays import Floats
 from deltac.estimators.curves import Forecast
 from deltac.estimators.inference import Difference
@@ -42,8 +42,10 @@ def compare_fitted(
 ) -> Columns:
     """x is the model with the `added` covariates, and y the `base` model."""
     require(bool(base and added), "name the model's columns in the options base and added.")
-    for name in {*base, *added} - batch.data.keys():
-        require(False, f"the model has no column {name!r}. {suggestion(name, batch.data)}")
+    if absent := sorted({*base, *added} - batch.data.keys()):
+        raise ConfigError(
+            f"the model has no column {absent[0]!r}. {suggestion(absent[0], batch.data)}"
+        )
     require(batch.data.keys().isdisjoint(DESIGN_COLUMNS), "fitted models take no design column.")
     values = np.full((len(batch.replicates), len(_COLUMNS)), np.nan)
     errors = np.full(len(values), None)

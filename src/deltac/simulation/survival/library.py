@@ -37,6 +37,11 @@ def population_values(seen: Columns, cell: Cell) -> dict[str, Floats]:
     """A measure at the horizon, for each row of points: the library's own estimate of it."""
     scores, horizon = scores_of(cell.targets), cell.fixed_horizon
     seen = seen | {"time": np.minimum(seen["time"], 2 * horizon)}  # some may be infinite
+    if MEASURES[cell.measure].needs == "risks":  # among a million risks, some round to 0 or 1
+        seen |= {
+            name: seen[name] + 1e-15 * (seen[name] == 0) - 1e-15 * (seen[name] == 1)
+            for name in scores
+        }
     points = _read(seen, scores, ignore=("entry", "cluster"))
     request = read_request(
         points.cohort,
@@ -67,7 +72,6 @@ def estimate(
 def period_tests(
     batch: Batch, targets: Sequence[Target], pvalue: str, **options: Any
 ) -> list[Estimates]:
-    require(batch.cell.measure == "c", "periods divide the pairs of a C index only.")
     scores, found = scores_of(targets), []
     replicates, request = _asked(batch, scores, read_method("ipcw_jackknife"), **options)
     for pair in contrasts_of(targets, scores):

@@ -49,6 +49,7 @@ def _estimator(name: str, nanoseconds_a_draw: float = 0, **options: Any) -> Meth
         partial(_estimate, method=name),
         _DESIGN_OPTIONS | options,
         partial(_nanoseconds, 45, nanoseconds_a_draw),
+        only_c=name not in ("ipcw_jackknife", "ipcw_analytic"),
     )
 
 
@@ -59,6 +60,7 @@ def _period_test(label: str, pvalue: str, distance: Callable[[Sequence[float]], 
         _DESIGN_OPTIONS,
         partial(_nanoseconds, 120, 0),
         serves=lambda target: target.second is not None,
+        only_c=True,
         distance_from_null=distance,
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from deltac.errors import ConfigError
 from deltac.simulation.cells import AUTO, Columns
+from deltac.simulation.kinds import Estimates
 
 FIELDS = (
     *("estimate", "se", "df", "low", "high", "pvalue", "truth", "c_x", "c_y", "delta"),
@@ -23,6 +24,8 @@ _MISSPELT = {
     "se": r"se|stderr|stderror|standarderror",
     "estimate": r"est|estimate",
 }
+_INTERVALS = "ci", "ci95", "interval", "confint", "confidenceinterval"
+_TAKEN = {*Estimates._fields, "replicate"} - set(FIELDS)
 
 
 class BadReturnError(ConfigError):
@@ -32,18 +35,23 @@ class BadReturnError(ConfigError):
 def numbers_of(result: Any, method: str, count: int) -> Columns:
     """By name, with a value for each of `count` replicates, and which of these `failed`."""
     given = {_SYNONYMS.get(name, name): value for name, value in _named(result).items()}
-    for name in given.keys() - set(FIELDS):
+    names = given if isinstance(result, Mapping) else (k for k in dir(result) if k[0] != "_")
+    for name in set(names) - {*FIELDS, *_SYNONYMS}:
+        word = re.sub(r"[\W_]", "", name.lower())
+        if "low" not in given and word in _INTERVALS:
+            raise BadReturnError(f"{method} returns {name!r}. Give its ends as low and high.")
         for field, pattern in _MISSPELT.items():
-            if field not in given and re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower())):
+            if field not in given and re.fullmatch(pattern, word):
                 raise BadReturnError(f"{method} returns {name!r}. Call it {field!r}.")
     if isinstance(given.get("horizon"), str) and given["horizon"] == AUTO:
         del given["horizon"]
     elif "horizon" in given and given["horizon"] is None:
         given["horizon"] = np.inf
     numbers = {}
+    given |= {name: np.nan for name in ("estimate", "pvalue") if given.get(name, 0) is None}
     for name, value in given.items():
         if (values := _as_numbers(value, count)) is not None:
-            numbers[f"returned_{name}" if name in ("failed", "error") else name] = values
+            numbers[f"returned_{name}" if name in _TAKEN else name] = values
         elif name in FIELDS and value is not None:
             raise BadReturnError(f"{method} must return one number a replicate as {name}.")
     if numbers.keys().isdisjoint({"estimate", "pvalue", "delta", "c_x"}):

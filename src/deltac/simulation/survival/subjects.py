@@ -59,9 +59,13 @@ def censoring_times(
     law: Function, columns: Columns, uniforms: Callable[[int], Floats], options: Mapping[str, Any]
 ) -> Floats:
     """In units of the law's scale. `uniforms(k)` gives the law's kth uniforms."""
-    numbers = count()
+    numbers, offered = count(), columns
+    if law.file is None:  # its `u` is a uniform, even if the model has a column of that name
+        offered = {name: columns[name] for name in "xy" if name in columns}
+        for name in {"x", "y"} - offered.keys():
+            require(not options.get(f"effect_{name}"), f"the model has no column {name} to act on.")
     arguments = {
-        name: columns[name] if name in columns else uniforms(next(numbers)) for name in law.required
+        name: offered[name] if name in offered else uniforms(next(numbers)) for name in law.required
     }
     require(bool(arguments), f"{law.name} must take a uniform, as in {law.name}(u).")
     time = _call(law, arguments, options, lambda given: {"time": given})["time"]
@@ -111,6 +115,7 @@ def _call(
         if file
         else [{name: array.ravel() for name, array in arguments.items()}]
     )
+    settings = _like_defaults(settings, function) if file else settings
     with file.running() if file else nullcontext(), np.errstate(all="ignore"):
         rows = [_one_call(function, call, settings, as_columns) for call in calls]
     same = all(row.keys() == rows[0].keys() for row in rows)
@@ -118,6 +123,12 @@ def _call(
     if not file:
         return {name: column.reshape(shape) for name, column in rows[0].items()}
     return {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+
+
+def _like_defaults(settings: Mapping[str, Any], function: Function) -> dict[str, Any]:
+    """A config's numbers are floats, but one such as `bins=4` may have to be whole."""
+    whole = [name for name, default in function.defaults.items() if isinstance(default, int)]
+    return {k: int(v) if k in whole and v % 1 == 0 else v for k, v in settings.items()}
 
 
 def _one_call(

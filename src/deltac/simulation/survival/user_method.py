@@ -89,6 +89,7 @@ def call_on(
             try:
                 result = _call(function, batch.take(rows), target, options)
                 numbers = numbers_of(result, function.name, len(rows))
+                _check_estimand(result, numbers, batch.cell, function.name)
             except BadReturnError:
                 raise
             except (Exception, SystemExit) as error:
@@ -100,6 +101,24 @@ def call_on(
             for name, values in numbers.items():
                 found.setdefault(name, np.full(count, np.nan))[rows] = values
     return found
+
+
+def _check_estimand(result: Any, numbers: Columns, cell: Cell, method: str) -> None:
+    """Only a C index has a true value at every horizon."""
+    if "truth" in numbers:
+        return
+    if isinstance(measure := getattr(result, "measure", None), str) and measure != cell.measure:
+        raise BadReturnError(
+            f"{method} estimates {measure}, but the scenario's measure is {cell.measure}."
+        )
+    horizon = numbers.get("horizon", np.nan)
+    if cell.measure != "c" and not np.allclose(
+        or_else(horizon, cell.fixed_horizon), cell.fixed_horizon
+    ):
+        raise BadReturnError(
+            f"{method} returns another horizon than {cell.horizon:g}, where {cell.measure} has no "
+            "known true value. Use the scenario's horizon, or return a truth."
+        )
 
 
 def _call(function: Function, some: Batch, target: Target, options: Mapping[str, Any]) -> Any:
