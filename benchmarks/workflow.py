@@ -31,6 +31,11 @@ def nap(time, event, x, y):
     sleep(1)
     return {"pvalue": 0.5}
 """
+RISKS = """
+import numpy as np
+def risks(u_time, u_rate):
+    return -np.log(u_time) / u_rate, -np.expm1(-u_rate), -np.expm1(-u_rate**2)
+"""
 
 
 @contextmanager
@@ -71,6 +76,14 @@ def _slow_method():
         return snakemake()
 
 
+def _every_measure(n):
+    scenario = {"model": "risks.py:risks", "measure": "all", "threshold": 0.3, "horizon": 1}
+    scenario |= {"censoring": {"exponential": 30}, "n": n, "replicates": 1}
+    with new_study({"measures": SMALL | scenario}):
+        Path("risks.py").write_text(RISKS)
+        return snakemake(SUMMARY)
+
+
 def study():
     runs = {}
     few = "--config", "replicates=1"
@@ -106,6 +119,8 @@ def study():
             {"one": SMALL | {"censoring": {"exponential": 50}, "n": 500, "replicates": replicates}}
         ):
             runs[f"One cell of {replicates:,} replicates, n = 500"] = snakemake()
+    for n in 1000, 10**6:
+        runs[f"Every measure of two risks: one replicate, n = {n:,}"] = _every_measure(n)
     script = "import deltac, benchmarks.timing as t; deltac.compare(*t.cohorts(10**7, '', 20))"
     runs["Library: make and compare 10,000,000 subjects"] = program("python", "-c", script)
     rows = [[name, shown(wall), f"{memory:,.0f} MB"] for name, (wall, memory) in runs.items()]
