@@ -135,7 +135,7 @@ def name_of(values: Any) -> object:
 
 def from_polars(values: Any) -> Any:
     """A polars Series as pandas', and anything else as it is."""
-    if not hasattr(values, "to_pandas"):
+    if not hasattr(type(values), "to_pandas"):  # a Series would search its index for the name
         return values
     # Beside a null, whole numbers would become floats, and long ones would lose digits.
     if hasattr(values, "has_nulls") and values.dtype.is_integer() and values.has_nulls():

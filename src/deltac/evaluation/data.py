@@ -70,7 +70,8 @@ class Data:
             values = pd.Series(values, dtype=object)  # or long whole numbers would be rounded
         values = inputs.from_polars(values)
         values = values if isinstance(values, pd.Series) else pd.Series(values)
-        return without_codes(values.iloc[self._rows], self._codes(name))
+        values = values if isinstance(self._rows, slice) else values.iloc[self._rows]
+        return without_codes(values, self._codes(name))
 
     def part(self, rows: Any) -> Self:
         part = copy(self)

@@ -29,7 +29,8 @@ def stacked(parts: Iterable[Columns]) -> pd.DataFrame:
                 ]
             )
             for name in dict.fromkeys(name for part in parts for name in part)
-        }
+        },
+        copy=False,
     ).infer_objects()
 
 
