@@ -42,17 +42,23 @@ def figure(paths: Sequence[str | Path]) -> Iterator[Figure]:
     with mpl.rc_context(_STYLE):
         drawing = Figure(layout="constrained")
         yield drawing
+        if paths:
+            _lay_out(drawing)
         for path in paths:
             undated = {"metadata": {"CreationDate": None}} if str(path).endswith(".pdf") else {}
             with replacing(path) as draft:
                 drawing.savefig(draft, **undated)  # type: ignore[arg-type]
-            drawing.set_layout_engine(None)  # laying out takes most of the time, so do it once
 
 
-def panels(drawing: Figure, rows: int, columns: int, height: float = 2.0, **sharing: Any) -> Any:
-    """A grid about as wide as a journal's page."""
-    drawing.set_size_inches(max(7.0, 1.7 * columns), 0.9 + height * rows)
-    return drawing.subplots(rows, columns, squeeze=False, **sharing)
+def _lay_out(drawing: Figure) -> None:
+    """Once for all formats. The solver's last digits vary between runs, and would shade a pixel."""
+    dpi, drawing.dpi = drawing.dpi, _STYLE["savefig.dpi"]
+    drawing.draw_without_rendering()
+    drawing.dpi = dpi
+    drawing.set_layout_engine("none")
+    for axes in drawing.axes:
+        left, bottom, width, height = (round(x, 7) for x in axes.get_position(original=True).bounds)
+        axes.set_position((left, bottom, width, height))
 
 
 def legend(holder: Any, entries: dict[str, Any], columns: int = 1, **place: Any) -> None:
